@@ -1,0 +1,1 @@
+"""Finding, decoding and checking the pictures that users bring."""

@@ -1,0 +1,51 @@
+"""The contract for pictures and boxes that callers pass as arrays."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from resight.errors import UsageError
+from resight.media.pictures import MOST_PIXELS
+from resight.records import Box
+
+
+def check_picture(array: Any) -> NDArray[np.uint8]:
+    """Return the array if it is a picture, and otherwise state the contract."""
+    is_array = isinstance(array, np.ndarray)
+    if not (is_array and array.dtype == np.uint8 and array.shape[2:] == (3,) and array.size):
+        given = f"{array.dtype} of shape {array.shape}" if is_array else type(array).__name__
+        raise UsageError(f"a picture must be a non-empty NumPy array: RGB, height x width x 3, uint8; got {given}")
+    if array.shape[0] * array.shape[1] > MOST_PIXELS:
+        raise UsageError(f"the picture is larger than the limit of {MOST_PIXELS // 10**6} megapixels")
+    return np.ascontiguousarray(array)
+
+
+def clip_boxes(boxes: ArrayLike, shape: tuple[int, ...]) -> list[Box]:
+    """Round boxes to whole pixels and clip them to a picture. Refuse one with no area there."""
+    contract = "boxes must be rows of four finite numbers: left, top, right, bottom in pixels"
+    try:
+        rows = np.atleast_2d(np.asarray(boxes, np.float64))
+    except (TypeError, ValueError):
+        raise UsageError(contract) from None
+    if not rows.size:
+        return []
+    if rows.shape[1:] != (4,) or not np.isfinite(rows).all():
+        raise UsageError(contract)
+    height, width = shape[:2]
+    clipped = []
+    for row in rows:
+        left, top, right, bottom = map(int, row.round().clip(0, [width, height] * 2))
+        if right <= left or bottom <= top:
+            raise UsageError(
+                f"the box {tuple(row.tolist())} has no area inside the {width}x{height} picture; "
+                "a box is left, top, right, bottom in pixels"
+            )
+        clipped.append((left, top, right, bottom))
+    return clipped
+
+
+def cut(picture: NDArray[np.uint8], box: Box) -> NDArray[np.uint8]:
+    """Return the part of a picture inside a box."""
+    left, top, right, bottom = box
+    return np.ascontiguousarray(picture[top:bottom, left:right])

@@ -1,0 +1,95 @@
+"""Decoding picture files to upright RGB arrays."""
+
+import io
+import warnings
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+import pi_heif
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+
+from resight.errors import InputError
+
+MOST_PIXELS = 200_000_000
+
+_FORMATS = ("JPEG", "PNG", "BMP", "WEBP", "TIFF", "HEIF", "GIF", "PPM", "AVIF")
+
+pi_heif.register_heif_opener()
+# Pillow refuses twice its limit, and by default that falls short of ours.
+if Image.MAX_IMAGE_PIXELS is not None:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MOST_PIXELS)
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning, module="PIL")
+
+
+class UnreadableError(InputError):
+    """A file is not a picture that can be decoded."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(f"{path}: {cause}")
+        self.cause = cause
+
+
+@dataclass(frozen=True)
+class Photo:
+    """A decoded picture, and the time at which its file says that it was taken."""
+
+    pixels: NDArray[np.uint8]
+    taken: datetime | None
+
+
+def read_picture(path: Path) -> Photo:
+    """Decode a file by its content, whatever its name, as upright 8-bit RGB."""
+    too_large = f"larger than the limit of {MOST_PIXELS // 10**6} megapixels"
+    try:
+        if path.exists() and not path.is_file():
+            raise UnreadableError(path, "not a file")
+        with Image.open(path, formats=_FORMATS) as image:
+            if image.width * image.height > MOST_PIXELS:
+                raise UnreadableError(path, too_large)
+            taken = _taken(image)
+            ImageOps.exif_transpose(image, in_place=True)
+            return Photo(_rgb(image), taken)
+    except Image.DecompressionBombError:
+        raise UnreadableError(path, too_large) from None
+    except UnidentifiedImageError:
+        cause = "not a picture in a known format" if path.stat().st_size else "the file is empty"
+        raise UnreadableError(path, cause) from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or f"damaged picture: {error}"
+        raise UnreadableError(path, cause) from error
+
+
+def encode(pixels: NDArray[np.uint8]) -> bytes:
+    """Compress a crop for storage: without loss where that takes under about 40 KB."""
+    buffer, image = io.BytesIO(), Image.fromarray(pixels)
+    if image.width * image.height <= 16_384:
+        image.save(buffer, "PNG", compress_level=1)
+    else:
+        image.save(buffer, "JPEG", quality=95, subsampling=0)
+    return buffer.getvalue()
+
+
+def decode(data: bytes) -> NDArray[np.uint8]:
+    """Undo ``encode``."""
+    return np.asarray(Image.open(io.BytesIO(data), formats=("PNG", "JPEG")))
+
+
+def _rgb(image: Image.Image) -> NDArray[np.uint8]:
+    if image.mode.startswith("I"):  # Pillow clips 16-bit grey to 255 instead of scaling it.
+        image = Image.fromarray((np.asarray(image).clip(0, 65_535) >> 8).astype(np.uint8))
+    if image.has_transparency_data:  # What lies under a clear pixel is arbitrary.
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "gray"), image.convert("RGBA"))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def _taken(image: Image.Image) -> datetime | None:
+    tags = image.getexif().get_ifd(ExifTags.IFD.Exif)
+    time = str(tags.get(ExifTags.Base.DateTimeOriginal, "")).strip("\0 ")
+    zone = str(tags.get(ExifTags.Base.OffsetTimeOriginal, "")).strip("\0 :")
+    try:
+        return datetime.fromisoformat(time.replace(":", "-", 2) + zone).astimezone()
+    except (ValueError, OverflowError, OSError):
+        return None

@@ -1,0 +1,197 @@
+"""The typed results that the library returns. The command line prints them as JSON."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import overload
+
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom in pixels; the last two lie just outside the box."""
+
+Progress = Callable[[int, int], None]
+"""Called with the amount of work done, and the whole amount."""
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One person, on one camera, at one time.
+
+    Attributes:
+        id: its number in the gallery, which is never used again.
+        source: the file that it came from; None for an array.
+        camera: the camera's name.
+        start: seconds into the source at which it begins; None for a picture.
+        end: the same for its end.
+        time: the local clock time; None where that is unknown.
+        time_verified: true if the user gave the time, false if the file only claims it.
+        box: where the person is in the upright source picture.
+    """
+
+    id: int
+    source: Path | None
+    camera: str
+    start: float | None
+    end: float | None
+    time: datetime | None
+    time_verified: bool
+    box: Box
+
+
+@dataclass(frozen=True)
+class PatchMatch:
+    """A pair of patches that carries a match.
+
+    Attributes:
+        query: left, top, right and bottom in the query, as shares of its width and height.
+        match: the same in the sighting.
+        share: this pair's part of the patch similarity.
+    """
+
+    query: tuple[float, float, float, float]
+    match: tuple[float, float, float, float]
+    share: float
+
+
+@dataclass(frozen=True)
+class Match:
+    """A sighting that resembles the query. It is a lead, not an identification.
+
+    Attributes:
+        sighting: who and where.
+        score: higher is more alike. Only scores of one search can be compared.
+        probability: that it is the same person; None for a method with no calibration.
+        reason: which parts of the body carry the match, in words.
+        patches: the strongest pairs of patches that do not overlap, best first.
+        photo: which of the query's photos those patches are in, from 0.
+    """
+
+    sighting: Sighting
+    score: float
+    probability: float | None
+    reason: str
+    patches: tuple[PatchMatch, ...]
+    photo: int
+
+    @property
+    def source(self) -> Path | None:
+        """The sighting's file."""
+        return self.sighting.source
+
+    @property
+    def camera(self) -> str:
+        """The sighting's camera."""
+        return self.sighting.camera
+
+    @property
+    def start(self) -> float | None:
+        """The sighting's start."""
+        return self.sighting.start
+
+    @property
+    def end(self) -> float | None:
+        """The sighting's end."""
+        return self.sighting.end
+
+
+@dataclass(frozen=True)
+class Results(Sequence[Match]):
+    """A search's matches, best first.
+
+    Attributes:
+        matches: what iterating gives.
+        found: whether any match is likely; None for a method with no calibration.
+        method: the method's name.
+        searched: how many sightings passed the filters.
+        undated: how many a time filter left out because their time is unknown.
+        notes: what the user should know before relying on the list.
+    """
+
+    matches: tuple[Match, ...]
+    found: bool | None
+    method: str
+    searched: int
+    undated: int
+    notes: tuple[str, ...]
+
+    @overload
+    def __getitem__(self, index: int) -> Match: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Match]: ...
+    def __getitem__(self, index: int | slice) -> Match | Sequence[Match]:
+        return self.matches[index]
+
+    def __len__(self) -> int:
+        return len(self.matches)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Sightings in the order in which they were added.
+
+    Attributes:
+        sightings: what iterating gives.
+        total: how many passed the filters, before ``top`` cut the list.
+        undated: how many a time filter left out because their time is unknown.
+    """
+
+    sightings: tuple[Sighting, ...]
+    total: int
+    undated: int
+
+    def __iter__(self) -> Iterator[Sighting]:
+        return iter(self.sightings)
+
+    def __getitem__(self, index: int) -> Sighting:
+        return self.sightings[index]
+
+    def __len__(self) -> int:
+        return len(self.sightings)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A file or folder that could not be read, and why."""
+
+    source: Path
+    cause: str
+
+
+@dataclass(frozen=True)
+class Added:
+    """What an ``add`` did.
+
+    Attributes:
+        sightings: the new sightings' ids.
+        known: how many the gallery already had.
+        forgotten: how many were left out because they had been erased before.
+        skipped: the inputs that could not be read.
+    """
+
+    sightings: tuple[int, ...]
+    known: int
+    forgotten: int
+    skipped: tuple[Skipped, ...]
+
+
+@dataclass(frozen=True)
+class Stats:
+    """A gallery's contents.
+
+    Attributes:
+        sightings: how many it has.
+        sources: how many files and arrays they came from.
+        cameras: the number of sightings on each camera.
+        undated: how many sightings have no clock time.
+        first: the earliest clock time.
+        last: the latest.
+        bytes: the size on disk.
+    """
+
+    sightings: int
+    sources: int
+    cameras: dict[str, int]
+    undated: int
+    first: datetime | None
+    last: datetime | None
+    bytes: int

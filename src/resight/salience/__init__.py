@@ -1,0 +1,1 @@
+"""Density-distance salience matching and its baselines, as functions on arrays."""

@@ -1,0 +1,11 @@
+"""Names for the arrays that the salience code passes around."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Picture = NDArray[np.uint8]
+"""RGB, height x width x 3."""
+Floats = NDArray[np.float32]
+Indices = NDArray[np.int64]
+Positions = NDArray[np.int32]
+Flags = NDArray[np.bool_]

@@ -1,0 +1,59 @@
+"""Shortening descriptors, so that matching runs on a few int16 in place of many float32."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from resight.salience.arrays import Floats
+from resight.salience.correspondence import Patches
+
+_STEPS = 20_000  # For the longest possible vector: int16 holds it, and int32 its squared distances.
+
+
+@dataclass(frozen=True)
+class Projection:
+    """Principal components of patch descriptors.
+
+    What the components miss of a patch still counts in its energy. Projected distances then
+    estimate the true ones without bias, and a patch unlike any in the sample stays salient.
+    """
+
+    mean: Floats
+    axes: Floats
+    gains: Floats
+    unit: float
+
+    @classmethod
+    def fit(cls, sample: Floats, dimensions: int, longest: float, whitening: float = 0) -> Self:
+        """Learn from patches x depth.
+
+        Args:
+            sample: descriptors, without labels.
+            dimensions: how many components to keep; rounded up to an even number.
+            longest: a bound on any descriptor's distance from the mean.
+            whitening: the power of its variance by which a component is divided. At 0,
+                distances are preserved; above it, rare differences count for more.
+        """
+        mean = sample.mean(axis=0)
+        centred = sample - mean
+        variances, axes = np.linalg.eigh(centred.T @ centred)
+        count = min(dimensions + dimensions % 2, len(mean) // 2 * 2)
+        variances, axes = variances[::-1][:count], axes[:, ::-1][:, :count]
+        variances = np.maximum(variances, max(variances[0], 1.0) * 1e-3)
+        gains = variances**-whitening
+        gains *= np.sqrt(variances.sum() / (variances * gains**2).sum())
+        unit = longest * max(float(gains.max()), 1.0) / _STEPS
+        return cls(mean, np.ascontiguousarray(axes), gains, unit)
+
+    def __call__(self, descriptors: Floats) -> Patches:
+        """Project one picture's rows x columns x depth."""
+        centred = descriptors.reshape(-1, len(self.mean)) - self.mean
+        projected = centred @ self.axes
+        missed = np.vecdot(centred, centred) - np.vecdot(projected, projected)
+        values = np.rint(projected * (self.gains / np.float32(self.unit)))
+        energy = np.vecdot(values, values) + np.maximum(missed, 0) / self.unit**2
+        grid = (1, *descriptors.shape[:2])
+        return Patches(
+            values.astype(np.int16).reshape(*grid, -1), energy.astype(np.int32).reshape(grid), self.unit
+        )
