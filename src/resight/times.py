@@ -15,7 +15,8 @@ def parse_time(time: str | datetime) -> datetime:
         return moment.astimezone()
     except (ValueError, OverflowError, OSError):
         raise UsageError(
-            f"cannot read the time {time!r}: use ISO order, year first, as in 2027-04-03 or 2027-04-03T14:30"
+            f"cannot read the time {time!r}: use ISO order, year first, as in 2027-04-03 or "
+            "2027-04-03T14:30"
         ) from None
 
 
@@ -30,4 +31,6 @@ def parse_age(age: str | timedelta) -> timedelta:
         unit = _UNITS.get(word[0])
         if unit and unit.startswith(word):
             return timedelta(**{unit: float(number)})
-    raise UsageError(f"cannot read the age {age!r}: give a number and s, m (minutes), h, d or w, as in 30d")
+    raise UsageError(
+        f"cannot read the age {age!r}: give a number and s, m (minutes), h, d or w, as in 30d"
+    )

@@ -28,7 +28,9 @@ def signature(picture: Picture) -> NDArray[np.uint8]:
     """
     small = resize(picture, _SIZE.height, _SIZE.width)
     lab = cv2.cvtColor(prepare(remove_cast(small, tint(small)), _SIZE), cv2.COLOR_RGB2LAB)
-    place = ((lab - _SPANS[:, 0]) * (_BINS / (_SPANS[:, 1] - _SPANS[:, 0])) - 0.5).clip(0, _BINS - 1.001)
+    place = ((lab - _SPANS[:, 0]) * (_BINS / (_SPANS[:, 1] - _SPANS[:, 0])) - 0.5).clip(
+        0, _BINS - 1.001
+    )
     lower = place.astype(np.intp)
     slots = (lower + _OFFSETS[..., None] + np.arange(3) * (LENGTH // 3)).ravel()
     weights = _NEARNESS.repeat(3)

@@ -65,11 +65,15 @@ def _pictures(folder: Path) -> list[Path]:
     return list(pictures_in(folder, fail))
 
 
-def _parsed(folder: Path, pattern: str, example: str, label: Callable[..., tuple[str, str]]) -> list[Sample]:
+def _parsed(
+    folder: Path, pattern: str, example: str, label: Callable[..., tuple[str, str]]
+) -> list[Sample]:
     samples = []
     for path in _pictures(folder):
         if not (found := re.fullmatch(pattern, path.stem)):
-            raise InputError(f"{path}: the file name does not fit this layout, whose names are like {example}")
+            raise InputError(
+                f"{path}: the file name does not fit this layout, whose names are like {example}"
+            )
         samples.append(Sample(path, *label(*found.groups())))
     return samples
 
@@ -78,27 +82,40 @@ def _viper(folder: Path) -> DataSet:
     samples = [
         sample
         for camera in ("cam_a", "cam_b")
-        for sample in _parsed(folder / camera, r"(\d+)_\d+", "012_90.bmp", lambda person, c=camera: (person, c))
+        for sample in _parsed(
+            folder / camera, r"(\d+)_\d+", "012_90.bmp", lambda person, c=camera: (person, c)
+        )
     ]
     return DataSet("VIPeR", samples, probe="cam_b")
 
 
 def _cuhk01(folder: Path) -> DataSet:
     samples = _parsed(
-        folder, r"(\d{4})00([1-4])", "0012003.png", lambda person, shot: (person, "a" if shot in "12" else "b")
+        folder,
+        r"(\d{4})00([1-4])",
+        "0012003.png",
+        lambda person, shot: (person, "a" if shot in "12" else "b"),
     )
     return DataSet("CUHK01", samples, settings=Settings(height=160, width=60, sigma=1.6))
 
 
 def _market(folder: Path) -> DataSet:
     samples, parts = [], []
-    for part, name in (("train", "bounding_box_train"), ("query", "query"), ("gallery", "bounding_box_test")):
+    for part, name in (
+        ("train", "bounding_box_train"),
+        ("query", "query"),
+        ("gallery", "bounding_box_test"),
+    ):
         if not (folder / name).is_dir():
             continue
         pattern, example = r"(-1|\d+)_(c\d+)(?:[s_].*)?", "0012_c1s1_000451_03.jpg"
-        for sample in _parsed(folder / name, pattern, example, lambda person, camera: (person, camera)):
+        for sample in _parsed(
+            folder / name, pattern, example, lambda person, camera: (person, camera)
+        ):
             if sample.person != "-1":
-                samples.append(sample if int(str(sample.person)) else Sample(sample.path, None, sample.camera))
+                samples.append(
+                    sample if int(str(sample.person)) else Sample(sample.path, None, sample.camera)
+                )
                 parts.append(part)
     return DataSet("Market-1501", samples, parts=parts)
 
@@ -109,7 +126,8 @@ def _folders(folder: Path) -> DataSet:
         names = path.relative_to(folder).parts
         if len(names) < 3:
             raise InputError(
-                f"{path}: not in a PERSON/CAMERA/ folder. The other known layouts are VIPeR (cam_a/ and "
+                f"{path}: not in a PERSON/CAMERA/ folder. The other known layouts are VIPeR "
+                "(cam_a/ and "
                 "cam_b/), CUHK01 (campus/) and Market-1501 (query/ and bounding_box_test/)"
             )
         samples.append(Sample(path, names[0], names[1]))

@@ -21,7 +21,9 @@ class Accuracy:
     queries: int
 
 
-def accuracy(scores: NDArray[np.floating], same: NDArray[np.bool_], ignored: NDArray[np.bool_], ranks: int) -> Accuracy:
+def accuracy(
+    scores: NDArray[np.floating], same: NDArray[np.bool_], ignored: NDArray[np.bool_], ranks: int
+) -> Accuracy:
     """Measure a ranking. A true match comes after every wrong one with the same score.
 
     Args:

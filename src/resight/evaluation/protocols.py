@@ -39,7 +39,9 @@ def plan(
 
     cameras = sorted({sample.camera for sample in data.samples})
     if probe is not None and (probe not in cameras or len(cameras) < 2):
-        raise UsageError(f"the probe must be one of two or more cameras; this set has {', '.join(cameras)}")
+        raise UsageError(
+            f"the probe must be one of two or more cameras; this set has {', '.join(cameras)}"
+        )
     probe = probe or data.probe or (cameras[0] if len(cameras) == 2 else None)
     people = sorted({str(sample.person) for sample in data.samples})
     if splits:
@@ -48,9 +50,14 @@ def plan(
             raise UsageError(f"{splits} has {len(divisions)} trials, not {trials}")
         divisions = divisions[:trials]
     else:
-        name, divisions = "random halves", [_halves(people, _random(seed, k)) for k in range(trials or 10)]
+        name, divisions = (
+            "random halves",
+            [_halves(people, _random(seed, k)) for k in range(trials or 10)],
+        )
     name += f", {probe} as probe" if probe else ""
-    return name, [_trial(data, division, probe, _random(seed, k)) for k, division in enumerate(divisions)]
+    return name, [
+        _trial(data, division, probe, _random(seed, k)) for k, division in enumerate(divisions)
+    ]
 
 
 def _random(seed: int, trial: int) -> np.random.Generator:
@@ -58,7 +65,9 @@ def _random(seed: int, trial: int) -> np.random.Generator:
 
 
 def _fixed(parts: list[str], random: np.random.Generator) -> Trial:
-    train, query, gallery = ([i for i, p in enumerate(parts) if p == part] for part in ("train", "query", "gallery"))
+    train, query, gallery = (
+        [i for i, p in enumerate(parts) if p == part] for part in ("train", "query", "gallery")
+    )
     return Trial(query, gallery, random.permutation(train or gallery).tolist(), [])
 
 
@@ -76,7 +85,10 @@ def _trial(data: DataSet, people: People, probe: str | None, random: np.random.G
     if probe:
         mine = {i for i, sample in enumerate(data.samples) if sample.camera == probe}
         probes, gallery = [i for i in tested if i in mine], [i for i in tested if i not in mine]
-        reference, probe_reference = [i for i in known if i not in mine], [i for i in known if i in mine]
+        reference, probe_reference = (
+            [i for i in known if i not in mine],
+            [i for i in known if i in mine],
+        )
     else:
         shots = defaultdict(list)
         for i in tested:
@@ -84,7 +96,9 @@ def _trial(data: DataSet, people: People, probe: str | None, random: np.random.G
         probes, gallery = [int(random.choice(group)) for group in shots.values()], tested
         reference, probe_reference = known, []
     # With nobody to spare, the gallery is its own reference, as it is in a search.
-    return Trial(probes, gallery, reference or random.permutation(gallery).tolist(), probe_reference)
+    return Trial(
+        probes, gallery, reference or random.permutation(gallery).tolist(), probe_reference
+    )
 
 
 def _read_splits(path: Path, people: set[str]) -> list[People]:
@@ -100,14 +114,19 @@ def _read_splits(path: Path, people: set[str]) -> list[People]:
     by_number = {int(person): person for person in sorted(people) if person.isdecimal()}
     divisions = []
     for number, trial in enumerate(trials, 1):
-        sides = [trial.get(side) if isinstance(trial, dict) else None for side in ("reference", "test")]
+        sides = [
+            trial.get(side) if isinstance(trial, dict) else None for side in ("reference", "test")
+        ]
         if not all(isinstance(side, list) for side in sides):
             raise InputError(f"{path}: trial {number} does not fit; the splits must be {form}")
         reference, test = (
-            {by_number.get(p, str(p)) if isinstance(p, int) else str(p) for p in side or ()} for side in sides
+            {by_number.get(p, str(p)) if isinstance(p, int) else str(p) for p in side or ()}
+            for side in sides
         )
         if strangers := sorted((reference | test) - people):
-            raise InputError(f"{path}: trial {number} names {strangers[0]!r}, who is not in the data set")
+            raise InputError(
+                f"{path}: trial {number} names {strangers[0]!r}, who is not in the data set"
+            )
         if both := sorted(reference & test):
             raise InputError(f"{path}: trial {number} has {both[0]!r} as both reference and test")
         divisions.append((reference, test))

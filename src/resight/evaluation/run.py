@@ -144,7 +144,13 @@ def evaluate(
         return resize(read_picture(data.samples[i].path).pixels, chosen.height, chosen.width)
 
     limit = chosen.references
-    used = sorted({i for t in planned for i in (*t.probes, *t.gallery, *t.reference[:limit], *t.probe_reference[:limit])})
+    used = sorted(
+        {
+            i
+            for t in planned
+            for i in (*t.probes, *t.gallery, *t.reference[:limit], *t.probe_reference[:limit])
+        }
+    )
     pictures = dict(zip(used, each(load, used), strict=True))
     cameras = [sample.camera for sample in data.samples]
     features = Features(chosen, _MEMORY if len(planned) * len(names) > 1 else 0)
@@ -207,16 +213,22 @@ def _score(
     if choose(method, mask)[0].adaptive:
         for i in (*sides[0], *sides[1]):
             tints[cameras[i]].append(colour.tint(pictures[i]))
-    casts = {camera: colour.cast(np.mean(found, axis=0), len(found)) for camera, found in tints.items()}
+    casts = {
+        camera: colour.cast(np.mean(found, axis=0), len(found)) for camera, found in tints.items()
+    }
 
     def shots(members: Sequence[int]) -> list[Shot]:
         return [Shot(pictures[i], casts.get(cameras[i])) for i in members]
 
     photos = [Shot(pictures[i]) for i in trial.probes]  # A query photo's camera is unknown.
-    ranker = Ranker(method, mask, features, shots(sides[0]), shots(sides[1]), grey=lacks_colour(photos))
+    ranker = Ranker(
+        method, mask, features, shots(sides[0]), shots(sides[1]), grey=lacks_colour(photos)
+    )
     probes = ranker.probes(photos)
     batches = (shots(trial.gallery[i : i + _BATCH]) for i in range(0, len(trial.gallery), _BATCH))
-    matrix = np.hstack([ranker.matcher.scores(probes, ranker.candidates(batch)) for batch in batches])
+    matrix = np.hstack(
+        [ranker.matcher.scores(probes, ranker.candidates(batch)) for batch in batches]
+    )
     if 0 < shortlist < len(trial.gallery):
         signatures = np.stack(each(signature, (pictures[i] for i in trial.gallery)))
         for row, photo in zip(matrix, photos, strict=True):
@@ -258,7 +270,13 @@ def _notes(planned: Sequence[Trial], one_camera: bool, unmatched: int) -> tuple[
     if one_camera:
         notes.append("The set has one camera only, so matches on the query's own camera count.")
     if unmatched:
-        notes.append(f"Left out {unmatched} of the queries: their person has no match in the gallery.")
-    if any(0 < len(side) < FEWEST_REFERENCES for t in planned for side in (t.reference, t.probe_reference)):
+        notes.append(
+            f"Left out {unmatched} of the queries: their person has no match in the gallery."
+        )
+    if any(
+        0 < len(side) < FEWEST_REFERENCES
+        for t in planned
+        for side in (t.reference, t.probe_reference)
+    ):
         notes.append(f"With under {FEWEST_REFERENCES} reference pictures, all patches weigh alike.")
     return tuple(notes)

@@ -15,26 +15,36 @@ def check_picture(array: Any) -> NDArray[np.uint8]:
     is_array = isinstance(array, np.ndarray)
     if not (is_array and array.dtype == np.uint8 and array.shape[2:] == (3,) and array.size):
         given = f"{array.dtype} of shape {array.shape}" if is_array else type(array).__name__
-        raise UsageError(f"a picture must be a non-empty NumPy array: RGB, height x width x 3, uint8; got {given}")
+        raise UsageError(
+            "a picture must be a non-empty NumPy array: RGB, height x width x 3, uint8; got "
+            f"{given}"
+        )
     if array.shape[0] * array.shape[1] > MOST_PIXELS:
-        raise UsageError(f"the picture is larger than the limit of {MOST_PIXELS // 10**6} megapixels")
+        raise UsageError(
+            f"the picture is larger than the limit of {MOST_PIXELS // 10**6} megapixels"
+        )
     return np.ascontiguousarray(array)
 
 
-def clip_boxes(boxes: ArrayLike, shape: tuple[int, ...]) -> list[Box]:
-    """Round boxes to whole pixels and clip them to a picture. Refuse one with no area there."""
+def box_rows(boxes: ArrayLike) -> NDArray[np.float64]:
+    """Read one box or several, as boxes x 4."""
     contract = "boxes must be rows of four finite numbers: left, top, right, bottom in pixels"
     try:
         rows = np.atleast_2d(np.asarray(boxes, np.float64))
     except (TypeError, ValueError):
         raise UsageError(contract) from None
     if not rows.size:
-        return []
+        return np.empty((0, 4))
     if rows.shape[1:] != (4,) or not np.isfinite(rows).all():
         raise UsageError(contract)
+    return rows
+
+
+def clip_boxes(boxes: ArrayLike, shape: tuple[int, ...]) -> list[Box]:
+    """Round boxes to whole pixels and clip them to a picture. Refuse one with no area there."""
     height, width = shape[:2]
     clipped = []
-    for row in rows:
+    for row in box_rows(boxes):
         left, top, right, bottom = map(int, row.round().clip(0, [width, height] * 2))
         if right <= left or bottom <= top:
             raise UsageError(

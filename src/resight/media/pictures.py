@@ -29,7 +29,7 @@ class UnreadableError(InputError):
 
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(f"{path}: {cause}")
-        self.cause = cause
+        self.path, self.cause = path, cause
 
 
 @dataclass(frozen=True)

@@ -106,7 +106,8 @@ def adjacency_search(
 def patch_similarity(squared_distance: Floats, sigma: float) -> Floats:
     """Turn squared distances into similarities with a Gaussian (Eq. 15)."""
     exponent = squared_distance * np.float32(-0.5 / sigma**2)
-    return np.exp(exponent, out=exponent)
+    np.exp(exponent, out=exponent)
+    return exponent
 
 
 def _aligned(shape: tuple[int, ...], dtype: type) -> NDArray[Any]:
@@ -118,8 +119,22 @@ def _aligned(shape: tuple[int, ...], dtype: type) -> NDArray[Any]:
 
 
 @kernel
-def _search(probes: Words, probe_energy: Words, others: Words, other_bias: Words, keep: Flags, slack: int, scale: np.float32,
-    panels: Words, starts: Indices, energy: Words, best_lanes: Words, where_lanes: Positions, squared: Floats, position: Positions) -> None:
+def _search(
+    probes: Words,
+    probe_energy: Words,
+    others: Words,
+    other_bias: Words,
+    keep: Flags,
+    slack: int,
+    scale: np.float32,
+    panels: Words,
+    starts: Indices,
+    energy: Words,
+    best_lanes: Words,
+    where_lanes: Positions,
+    squared: Floats,
+    position: Positions,
+) -> None:
     """Multiply and reduce in one pass: the nearest y to x has the largest x.y - y.y / 2.
 
     Each lane holds one probe patch. Five patches of another picture are multiplied with all

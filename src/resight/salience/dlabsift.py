@@ -9,15 +9,29 @@ import numpy as np
 from resight.salience.arrays import Floats, Indices, Picture
 from resight.salience.grid import corners, prepare
 from resight.salience.settings import Settings
-from resight.salience.simd import at, kernel, load, maximum, minimum, multiply_add, splat, store, times, total
-
+from resight.salience.simd import (
+    at,
+    kernel,
+    load,
+    maximum,
+    minimum,
+    multiply_add,
+    splat,
+    store,
+    times,
+    total,
+)
 
 FLAT = 1e-6
 """Added to a SIFT vector's squared length, so that rounding noise in a flat patch stays zero."""
 
 _LEVELS = np.arange(256) / 255
-_LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92).astype(np.float32)
-_XYZ = np.array([[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]])
+_LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92).astype(
+    np.float32
+)
+_XYZ = np.array(
+    [[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]]
+)
 _RED, _, _BLUE = (_XYZ / _XYZ.sum(axis=1, keepdims=True)).T.astype(np.float32)[..., None, None]
 
 
@@ -44,28 +58,47 @@ def dlabsift(picture: Picture, settings: Settings) -> Floats:
     for index, scale in enumerate(settings.scales):
         blurred = lab
         if settings.colour_blur:
-            blurred = cv2.GaussianBlur(lab, (0, 0), settings.colour_blur / scale, borderType=cv2.BORDER_REPLICATE)
+            blurred = cv2.GaussianBlur(
+                lab, (0, 0), settings.colour_blur / scale, borderType=cv2.BORDER_REPLICATE
+            )
         ys, xs, tops, lefts, side = _subsampling(settings, scale)
         _histogram_kernel(settings.bins)(
-            blurred, ys, xs, tops, lefts, side, np.float32(settings.clip),
+            blurred,
+            ys,
+            xs,
+            tops,
+            lefts,
+            side,
+            np.float32(settings.clip),
             np.zeros((len(lefts), len(ys) + 1, 3, settings.bins), np.float32),
-            np.empty(len(xs), np.int64), out, 3 * settings.bins * index,
+            np.empty(len(xs), np.int64),
+            out,
+            3 * settings.bins * index,
         )
     smooth, derive, cosines, sines = _sift_filters(settings)
     across = cv2.sepFilter2D(lab, -1, derive, smooth, borderType=cv2.BORDER_REPLICATE)
     down = cv2.sepFilter2D(lab, -1, smooth, derive, borderType=cv2.BORDER_REPLICATE)
     magnitude = cv2.magnitude(across, down)
     _sift_kernel(settings.orientations, settings.sharpness)(
-        across, down, magnitude, cosines, sines, *_pooling(settings), *corners(settings),
+        across,
+        down,
+        magnitude,
+        cosines,
+        sines,
+        *_pooling(settings),
+        *corners(settings),
         np.empty((settings.height, settings.width, settings.orientations), np.float32),
         np.empty((settings.cells, settings.width, settings.orientations), np.float32),
-        out, 3 * settings.bins * len(settings.scales),
+        out,
+        3 * settings.bins * len(settings.scales),
     )
     return out
 
 
 @cache
-def _subsampling(settings: Settings, scale: float) -> tuple[Indices, Indices, Indices, Indices, int]:
+def _subsampling(
+    settings: Settings, scale: float
+) -> tuple[Indices, Indices, Indices, Indices, int]:
     """Return the pixels that a scale keeps, and the patches' corners and side among them."""
     side = round(settings.patch * scale)
     kept, starts = [], []
@@ -101,7 +134,19 @@ def _pooling(settings: Settings) -> tuple[Floats, Indices]:
 @cache
 def _histogram_kernel(bins: int) -> Callable[..., None]:
     @kernel
-    def histograms(lab: Floats, ys: Indices, xs: Indices, tops: Indices, lefts: Indices, side: int, clip: np.float32, running: Floats, which: Indices, out: Floats, offset: int) -> None:
+    def histograms(
+        lab: Floats,
+        ys: Indices,
+        xs: Indices,
+        tops: Indices,
+        lefts: Indices,
+        side: int,
+        clip: np.float32,
+        running: Floats,
+        which: Indices,
+        out: Floats,
+        offset: int,
+    ) -> None:
         """Count each column of patches cumulatively down the picture; a patch is a difference."""
         columns, lines, _, _ = running.shape
         for channel in range(3):
@@ -121,10 +166,16 @@ def _histogram_kernel(bins: int) -> Callable[..., None]:
                     store(running, base + line * 3 * bins, sums)
                 for row in range(len(tops)):
                     above = load(running, base + tops[row] * 3 * bins, bins)
-                    counts = multiply_add(load(running, base + (tops[row] + side) * 3 * bins, bins), above, -1)
+                    counts = multiply_add(
+                        load(running, base + (tops[row] + side) * 3 * bins, bins), above, -1
+                    )
                     counts = minimum(counts, clip * np.sqrt(total(times(counts, counts))))
                     counts = times(counts, np.float32(1) / np.sqrt(total(times(counts, counts))))
-                    store(out, (row * columns + column) * out.shape[2] + offset + channel * bins, counts)
+                    store(
+                        out,
+                        (row * columns + column) * out.shape[2] + offset + channel * bins,
+                        counts,
+                    )
 
     return histograms
 
@@ -132,7 +183,21 @@ def _histogram_kernel(bins: int) -> Callable[..., None]:
 @cache
 def _sift_kernel(orientations: int, sharpness: int) -> Callable[..., None]:
     @kernel
-    def sift(across: Floats, down: Floats, magnitude: Floats, cosines: Floats, sines: Floats, pooling: Floats, reach: Indices, tops: Indices, lefts: Indices, energy: Floats, strips: Floats, out: Floats, offset: int) -> None:
+    def sift(
+        across: Floats,
+        down: Floats,
+        magnitude: Floats,
+        cosines: Floats,
+        sines: Floats,
+        pooling: Floats,
+        reach: Indices,
+        tops: Indices,
+        lefts: Indices,
+        energy: Floats,
+        strips: Floats,
+        out: Floats,
+        offset: int,
+    ) -> None:
         """Spread gradients over the orientations, pool them down and then across, and normalise."""
         height, width, _ = energy.shape
         cells, side = pooling.shape
@@ -142,7 +207,9 @@ def _sift_kernel(orientations: int, sharpness: int) -> Callable[..., None]:
             for pixel in range(height * width):
                 size = at(magnitude, 3 * pixel + channel)
                 cosine = times(load(cosines, 0, orientations), at(across, 3 * pixel + channel))
-                cosine = multiply_add(cosine, load(sines, 0, orientations), at(down, 3 * pixel + channel))
+                cosine = multiply_add(
+                    cosine, load(sines, 0, orientations), at(down, 3 * pixel + channel)
+                )
                 response = maximum(cosine, 0)
                 cosine = times(response, np.float32(1) / (size + np.float32(1e-12)))
                 for _ in range(sharpness - 1):
@@ -165,7 +232,9 @@ def _sift_kernel(orientations: int, sharpness: int) -> Callable[..., None]:
                         for other in range(cells):
                             sums = zero
                             for x in range(at(reach, 2 * other), at(reach, 2 * other + 1)):
-                                strip = load(strips, cell * line + (left + x) * orientations, orientations)
+                                strip = load(
+                                    strips, cell * line + (left + x) * orientations, orientations
+                                )
                                 sums = multiply_add(sums, strip, at(pooling, other * side + x))
                             squares = multiply_add(squares, sums, sums)
                             store(out, start + (cell * cells + other) * orientations, sums)

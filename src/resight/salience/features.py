@@ -26,15 +26,21 @@ class Features:
 
     def foreground(self, picture: Picture) -> Floats:
         """Return each patch's guessed share of foreground."""
-        return self._recall("foreground", picture, lambda: priors.foreground(picture, self.settings))
+        return self._recall(
+            "foreground", picture, lambda: priors.foreground(picture, self.settings)
+        )
 
     def hsv(self, picture: Picture) -> Floats:
         """Return SDALF's weighted HSV histograms."""
-        return self._recall("hsv", picture, lambda: sdalf.weighted_hsv(prepare(picture, self.settings)))
+        return self._recall(
+            "hsv", picture, lambda: sdalf.weighted_hsv(prepare(picture, self.settings))
+        )
 
     def regions(self, picture: Picture) -> Floats:
         """Return SDALF's stable colour regions."""
-        return self._recall("regions", picture, lambda: sdalf.stable_regions(prepare(picture, self.settings)))
+        return self._recall(
+            "regions", picture, lambda: sdalf.stable_regions(prepare(picture, self.settings))
+        )
 
     def _recall(self, kind: str, picture: Picture, compute: Callable[[], Floats]) -> Floats:
         key = (kind, picture.shape, picture.tobytes())

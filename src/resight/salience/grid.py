@@ -1,8 +1,9 @@
 """Bringing a picture to the working size, and where its patches lie."""
 
+from functools import cache
+
 import cv2
 import numpy as np
-from functools import cache
 
 from resight.salience.arrays import Floats, Indices, Picture
 from resight.salience.settings import Settings
@@ -49,7 +50,10 @@ def corners(settings: Settings) -> tuple[Indices, Indices]:
 def coverage(settings: Settings) -> tuple[Floats, Floats]:
     """Return rows x height and columns x width matrices that are 1 where a patch has a pixel."""
     tops, lefts = corners(settings)
-    down, across = np.arange(settings.height) - tops[:, None], np.arange(settings.width) - lefts[:, None]
+    down, across = (
+        np.arange(settings.height) - tops[:, None],
+        np.arange(settings.width) - lefts[:, None],
+    )
     return (
         ((down >= 0) & (down < settings.patch)).astype(np.float32),
         ((across >= 0) & (across < settings.patch)).astype(np.float32),

@@ -87,7 +87,9 @@ class Matcher:
     ) -> None:
         self.method, self.settings, self._features = method, features.settings, features
         self.salience_seconds = 0.0
-        sides = [side[: self.settings.references] for side in (reference, probe_reference) if len(side)]
+        sides = [
+            side[: self.settings.references] for side in (reference, probe_reference) if len(side)
+        ]
         self._plentiful = min(map(len, sides)) >= min(FEWEST_REFERENCES, self.settings.references)
         self._kind = method.salience if self._plentiful else None
 
@@ -130,7 +132,9 @@ class Matcher:
         scores = self._similarity(probes, candidates) * candidates.weight
         if self.method.sdalf:
             scale = np.float32(self.settings.sdalf_scale * self.keep.sum())
-            parts = in_slices(lambda part: self._colour_distance(probes[part], candidates), len(probes), _PROBES)
+            parts = in_slices(
+                lambda part: self._colour_distance(probes[part], candidates), len(probes), _PROBES
+            )
             scores -= scale * np.concatenate(parts)
         return scores
 
@@ -139,7 +143,9 @@ class Matcher:
         found = adjacency_search(probes.patches, candidates.patches, self.settings.slack, self.keep)
         similarity = patch_similarity(found.squared_distance, self.settings.sigma)
         mine = probes.salience[:, self.keep.ravel()]
-        terms = patch_scores(similarity, found.position, mine, candidates.salience, self.settings.epsilon)
+        terms = patch_scores(
+            similarity, found.position, mine, candidates.salience, self.settings.epsilon
+        )
         return terms, found.position
 
     def _similarity(self, probes: Encoded, candidates: Encoded) -> Floats:
@@ -161,7 +167,9 @@ class Matcher:
         settings = self.settings
         if not (settings.dimensions and self._plentiful):
             return None
-        sample = each(lambda p: self._features.descriptors(p).reshape(-1, settings.depth)[::3], pictures)
+        sample = each(
+            lambda p: self._features.descriptors(p).reshape(-1, settings.depth)[::3], pictures
+        )
         # Descriptors have no negative values, so no two are further apart than this.
         longest = (2 * 3 * (len(settings.scales) + 1)) ** 0.5
         whitening = settings.whitening if self.method.adaptive else 0
@@ -171,7 +179,11 @@ class Matcher:
     def _describe(self, pictures: Sequence[Picture]) -> Patches:
         def describe(picture: Picture) -> Patches:
             descriptors = self._features.descriptors(picture)
-            return self._projection(descriptors) if self._projection else Patches.exact(descriptors[None])
+            return (
+                self._projection(descriptors)
+                if self._projection
+                else Patches.exact(descriptors[None])
+            )
 
         return Patches.join(each(describe, pictures))
 
@@ -181,17 +193,23 @@ class Matcher:
             salience = self._scale(self._outlierness(patches, reference))
         else:
             salience = np.ones((len(patches), self.keep.size), np.float32)
-        return Encoded(patches, salience, np.ones(len(patches), np.float32), self._colours(pictures))
+        return Encoded(
+            patches, salience, np.ones(len(patches), np.float32), self._colours(pictures)
+        )
 
     def _outlierness(self, patches: Patches, reference: Patches) -> Floats:
         """Give each patch's unscaled distance salience and then any density salience, stacked."""
         settings, began = self.settings, time.perf_counter()
 
         def from_distances(part: slice) -> Floats:
-            distances = outliers.sorted_distances(adjacency_search(patches[part], reference, settings.slack))
+            distances = outliers.sorted_distances(
+                adjacency_search(patches[part], reference, settings.slack)
+            )
             if self._kind == "knn":
                 return outliers.knn_salience(distances, settings.knn_share)[None]
-            factor = outliers.density_factor(distances, outliers.outlier_threshold(distances, settings.mu))
+            factor = outliers.density_factor(
+                distances, outliers.outlier_threshold(distances, settings.mu)
+            )
             density = outliers.density_salience(factor, settings.density_sigma)
             return np.stack([outliers.distance_salience(distances, settings.beta), density])
 
@@ -222,7 +240,9 @@ class Matcher:
         hsv, regions = zip(*probes.colours, strict=True)
         other_hsv, other_regions = zip(*candidates.colours, *self._reference_colours, strict=True)
         gaps = sdalf.region_distances(regions, other_regions)
-        height, colour = gaps[..., :count] / np.maximum(gaps[..., count:].max(axis=2, keepdims=True), 0.01)
+        height, colour = gaps[..., :count] / np.maximum(
+            gaps[..., count:].max(axis=2, keepdims=True), 0.01
+        )
         return np.asarray(
             settings.hsv_weight * sdalf.hsv_distance(np.stack(hsv), np.stack(other_hsv[:count]))
             + settings.mscr_height_weight * height

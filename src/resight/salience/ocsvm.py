@@ -42,8 +42,8 @@ def ocsvm_salience(found: Correspondence, reference: Patches, settings: Settings
         members = found.position[:, patches].reshape(references, -1).T - first * columns
         members = np.ascontiguousarray(members + np.arange(references) * (len(gram) // references))
         chosen = np.empty(len(members), np.int64)
-        scratch = np.empty((2, references), np.float32)
-        _most_central(gram, members, np.float32(settings.nu * references), *scratch, chosen)
+        alpha, score = np.empty((2, references), np.float32)
+        _most_central(gram, members, np.float32(settings.nu * references), alpha, score, chosen)
         distances = found.squared_distance[:, patches].reshape(references, -1)
         return np.asarray(np.sqrt(distances[chosen, np.arange(len(chosen))]))
 

@@ -39,7 +39,7 @@ def density_factor(distances: Floats, threshold: Floats) -> Floats:
 
 def density_salience(factor: Floats, sigma: float) -> Floats:
     """Make a patch with few close neighbours the more salient (Eq. 11)."""
-    return np.exp(factor * np.float32(-0.5 / sigma**2))
+    return np.asarray(np.exp(factor * np.float32(-0.5 / sigma**2)))
 
 
 def combined_salience(density: Floats, distance: Floats, alpha: float) -> Floats:

@@ -25,9 +25,15 @@ def foreground(picture: Picture, settings: Settings) -> Floats:
         for edge in (planes[..., :side], planes[..., -side:])
     )
     distance = np.minimum(from_left, from_right)
-    unlike_row = distance > np.partition(distance, distance.size // 2, axis=None)[distance.size // 2]
+    unlike_row = (
+        distance > np.partition(distance, distance.size // 2, axis=None)[distance.size // 2]
+    )
 
-    colour = (lab[..., 0] // 16).astype(np.intp) * 1024 + (lab[..., 1] // 8).astype(np.intp) * 32 + lab[..., 2] // 8
+    colour = (
+        (lab[..., 0] // 16).astype(np.intp) * 1024
+        + (lab[..., 1] // 8).astype(np.intp) * 32
+        + lab[..., 2] // 8
+    )
     inner = colour[end:-end, side:-side]
     inside = np.bincount(inner.ravel(), minlength=16 * 1024)[colour]
     outside = np.bincount(colour.ravel())[colour] - inside
@@ -47,7 +53,11 @@ def body_prior(foregrounds: Sequence[Floats], settings: Settings) -> Flags:
     middle = 1 - np.square(np.linspace(-1, 1, columns))
     votes = np.sum(foregrounds, axis=0) + middle
     keep = np.zeros(rows * columns, bool)
-    keep[np.argsort(-votes, axis=None, kind="stable")[: max(1, round(settings.body_share * keep.size))]] = True
+    keep[
+        np.argsort(-votes, axis=None, kind="stable")[
+            : max(1, round(settings.body_share * keep.size))
+        ]
+    ] = True
     return keep.reshape(rows, columns)
 
 

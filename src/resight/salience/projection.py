@@ -55,5 +55,7 @@ class Projection:
         energy = np.vecdot(values, values) + np.maximum(missed, 0) / self.unit**2
         grid = (1, *descriptors.shape[:2])
         return Patches(
-            values.astype(np.int16).reshape(*grid, -1), energy.astype(np.int32).reshape(grid), self.unit
+            values.astype(np.int16).reshape(*grid, -1),
+            energy.astype(np.int32).reshape(grid),
+            self.unit,
         )

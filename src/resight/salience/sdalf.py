@@ -27,8 +27,10 @@ def weighted_hsv(picture: Picture) -> Floats:
         part = hsv[round(top * height) : round(bottom * height)]
         weights = np.tile(nearness, len(part))
         for channel, bins in enumerate(_HSV_BINS):
-            histograms.append(np.bincount(part[..., channel].ravel() * bins // 256, weights, bins) / weights.sum())
-    return np.sqrt(np.concatenate(histograms) / len(histograms)).astype(np.float32)
+            histograms.append(
+                np.bincount(part[..., channel].ravel() * bins // 256, weights, bins) / weights.sum()
+            )
+    return np.asarray(np.sqrt(np.concatenate(histograms) / len(histograms)), np.float32)
 
 
 def hsv_distance(probes: Floats, others: Floats) -> Floats:
@@ -46,7 +48,9 @@ def stable_regions(picture: Picture) -> Floats:
     lab = to_lab(picture) / 100
     middle = lab[:, :, width // 4 : width - width // 4].mean(axis=(1, 2))
     regions = [(0.5, *middle)]
-    detector = cv2.MSER.create(min_area=15, max_area=height * width // 2, min_margin=0.003, edge_blur_size=3)
+    detector = cv2.MSER.create(
+        min_area=15, max_area=height * width // 2, min_margin=0.003, edge_blur_size=3
+    )
     for points in detector.detectRegions(picture)[0]:
         x, y = np.asarray(points).T
         if abs(x.mean() / width - 0.5) < 0.25:
@@ -71,7 +75,15 @@ def region_distances(probes: Sequence[Floats], others: Sequence[Floats]) -> Floa
 
 
 @kernel
-def _add_gaps(mine: Floats, theirs: Floats, bounds: Indices, height: Floats, colour: Floats, heights: Floats, colours: Floats) -> None:
+def _add_gaps(
+    mine: Floats,
+    theirs: Floats,
+    bounds: Indices,
+    height: Floats,
+    colour: Floats,
+    heights: Floats,
+    colours: Floats,
+) -> None:
     for i in range(len(mine)):
         y, light, a, b = mine[i, 0], mine[i, 1], mine[i, 2], mine[i, 3]
         for j in range(len(height)):

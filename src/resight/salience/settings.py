@@ -112,7 +112,9 @@ class Settings:
                     raise UsageError(f"{field.name} must be {kind} {span}, not {value}")
         if self.patch > min(self.height, self.width):
             raise UsageError(f"a patch of {self.patch} does not fit {self.height}x{self.width}")
-        if not self.scales or not all(isinstance(s, int | float) and 1 <= s * self.patch <= self.patch for s in self.scales):
+        if not self.scales or not all(
+            isinstance(s, int | float) and 1 <= s * self.patch <= self.patch for s in self.scales
+        ):
             raise UsageError(f"scales must lie from 1 / patch to 1, not {self.scales}")
 
     def changed(self, values: Mapping[str, Any]) -> Self:

@@ -30,7 +30,11 @@ def kernel(function: _Function) -> _Function:
     return cast(_Function, numba.njit(**options)(function))
 
 
-class Vector(types.Type):  # type: ignore[misc]
+def _intrinsic(define: Callable[..., Any]) -> Any:
+    return intrinsic(prefer_literal=True)(define)
+
+
+class Vector(types.Type):
     """The Numba type of ``width`` numbers that are worked on at once."""
 
     def __init__(self, dtype: Any, width: int) -> None:
@@ -69,7 +73,7 @@ def _greater(builder: Any, a: Any, b: Any) -> Any:
     return compare(">", a, b)
 
 
-@intrinsic(prefer_literal=True)
+@_intrinsic
 def load(_: Any, array: Any, index: Any, width: Any) -> Any:
     """Read ``array.flat[index : index + width]``; ``width`` is a compile-time constant."""
     vector = Vector(array.dtype, width.literal_value)
@@ -80,7 +84,7 @@ def load(_: Any, array: Any, index: Any, width: Any) -> Any:
     return vector(array, types.intp, width), emit
 
 
-@intrinsic
+@_intrinsic
 def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     """Write a vector to ``array.flat[index:]``."""
 
@@ -90,7 +94,7 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     return types.void(array, types.intp, vector), emit
 
 
-@intrinsic(prefer_literal=True)
+@_intrinsic
 def splat(_: Any, number: Any, width: Any) -> Any:
     """Repeat a number ``width`` times."""
     vector = Vector(number, width.literal_value)
@@ -101,7 +105,7 @@ def splat(_: Any, number: Any, width: Any) -> Any:
     return vector(number, width), emit
 
 
-@intrinsic
+@_intrinsic
 def total(_: Any, vector: Any) -> Any:
     """Add up the lanes of a float32 vector."""
 
@@ -123,7 +127,7 @@ def _lanewise(operation: Callable[[Any, Any, Any], Any]) -> Any:
 
         return vector(vector, other), emit
 
-    return intrinsic(define)
+    return _intrinsic(define)
 
 
 maximum = _lanewise(lambda builder, a, b: builder.select(_greater(builder, a, b), a, b))
@@ -131,7 +135,7 @@ minimum = _lanewise(lambda builder, a, b: builder.select(_greater(builder, b, a)
 times = _lanewise(lambda builder, a, b: builder.fmul(a, b))
 
 
-@intrinsic
+@_intrinsic
 def multiply_add(_: Any, sums: Any, vector: Any, number: Any) -> Any:
     """Return ``sums + vector * number``.
 
@@ -153,10 +157,10 @@ def multiply_add(_: Any, sums: Any, vector: Any, number: Any) -> Any:
     return sums(sums, vector, number), emit
 
 
-@intrinsic
+@_intrinsic
 def keep_greater(_: Any, best: Any, labels: Any, rival: Any, label: Any) -> Any:
     """Return ``best`` and ``labels``, with ``rival`` and ``label`` in the lanes that it wins."""
-    pair = types.Tuple((best, labels))
+    pair = types.BaseTuple.from_types((best, labels))
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
         wins = _greater(builder, args[2], args[0])
@@ -167,7 +171,7 @@ def keep_greater(_: Any, best: Any, labels: Any, rival: Any, label: Any) -> Any:
     return pair(best, labels, rival, label), emit
 
 
-@intrinsic
+@_intrinsic
 def at(_: Any, array: Any, index: Any) -> Any:
     """Read ``array.flat[index]``, without the test for a negative index."""
 

@@ -7,7 +7,11 @@ from resight.salience.simd import at, kernel
 
 
 def patch_scores(
-    similarity: Floats, position: Positions, probe_salience: Floats, other_salience: Floats, epsilon: float
+    similarity: Floats,
+    position: Positions,
+    probe_salience: Floats,
+    other_salience: Floats,
+    epsilon: float,
 ) -> Floats:
     """Give each term of Eq. 16; the pictures' similarity is their sum over the patches.
 
@@ -38,7 +42,14 @@ def patch_scores(
 
 
 @kernel
-def _terms(similarity: Floats, position: Positions, mine: Floats, theirs: Floats, epsilon: np.float32, out: Floats) -> None:
+def _terms(
+    similarity: Floats,
+    position: Positions,
+    mine: Floats,
+    theirs: Floats,
+    epsilon: np.float32,
+    out: Floats,
+) -> None:
     for other in range(len(out)):
         for i in range(len(mine)):
             out[other, i] = at(theirs, other * theirs.shape[1] + position[other, i])

@@ -1,0 +1,223 @@
+"""The commands that work on a gallery."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Context, Option
+
+from resight.cli import output
+from resight.cli.options import (
+    MASK_NAMES,
+    METHOD_NAMES,
+    After,
+    Before,
+    Cameras,
+    Constants,
+    GalleryFolder,
+    Json,
+    Shortlist,
+    open_gallery,
+    read_constants,
+)
+from resight.cli.output import complain, counted, print_json, print_table, progress_bar, say
+from resight.errors import UsageError
+from resight.gallery.catalogue import undated_note
+from resight.gallery.gallery import SHORTLIST
+from resight.salience.methods import DEFAULT_METHOD
+
+
+def add(
+    context: Context,
+    paths: Annotated[
+        list[str], Argument(metavar="PATH...", help="Picture files, and folders of them.")
+    ],
+    crops: Annotated[
+        bool, Option("--crops", help="Each picture is one person, already cut out.")
+    ] = False,
+    camera: Annotated[
+        str | None, Option(metavar="NAME", help="By default, each file's folder's name.")
+    ] = None,
+    start: Annotated[
+        str | None, Option(metavar="TIME", help="When the pictures were taken.")
+    ] = None,
+    restore: Annotated[bool, Option("--restore", help="Also add what forget has erased.")] = False,
+    gallery: GalleryFolder = None,
+    as_json: Json = False,
+) -> None:
+    """Add pictures of people to the gallery."""
+    with open_gallery(context, gallery, create=True) as opened, progress_bar("Adding") as progress:
+        added = opened.add(
+            paths, crops=crops, camera=camera, start=start, restore=restore, progress=progress
+        )
+    for skipped in added.skipped:
+        complain(f"Skipped {skipped.source}: {skipped.cause}")
+    if as_json:
+        print_json(added)
+    else:
+        others = {
+            "already in the gallery": added.known,
+            "left out as forgotten (--restore adds them)": added.forgotten,
+            "skipped": len(added.skipped),
+        }
+        rest = "".join(f"; {count:,} {what}" for what, count in others.items() if count)
+        say(f"Added {counted(len(added.sightings), 'sighting')}{rest}.")
+    if added.skipped:
+        raise typer.Exit(1)
+
+
+def find(
+    context: Context,
+    photos: Annotated[
+        list[Path] | None, Argument(metavar="[PHOTO...]", help="Pictures of one person.")
+    ] = None,
+    like: Annotated[
+        list[str] | None, Option(metavar="SIGHTING", help="Search with a stored sighting.")
+    ] = None,
+    box: Annotated[
+        list[str] | None,
+        Option(metavar="L,T,R,B", help="The person's left, top, right and bottom; one a photo."),
+    ] = None,
+    top: Annotated[int, Option(metavar="K", help="How many matches to show.")] = 10,
+    camera: Cameras = None,
+    after: After = None,
+    before: Before = None,
+    explain: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the first matches and their evidence.")
+    ] = None,
+    method: Annotated[str, Option(metavar="NAME", help=f"One of {METHOD_NAMES}.")] = DEFAULT_METHOD,
+    mask: Annotated[str, Option(metavar=MASK_NAMES, help="Which background to drop.")] = "body",
+    shortlist: Shortlist = SHORTLIST,
+    constants: Constants = None,
+    gallery: GalleryFolder = None,
+    as_json: Json = False,
+) -> None:
+    """Rank the gallery's sightings by their likeness to a person."""
+    with open_gallery(context, gallery) as opened, progress_bar("Matching") as progress:
+        results = opened.find(
+            photos or [],
+            like=like,
+            boxes=[text.split(",") for text in box] if box else None,
+            method=method,
+            mask=mask,
+            top=top,
+            camera=camera,
+            after=after,
+            before=before,
+            shortlist=shortlist,
+            settings=read_constants(constants),
+            explain=explain,
+            progress=progress,
+        )
+    for note in results.notes:
+        complain(note)
+    if as_json:
+        print_json(output.results_keys(results))
+    else:
+        output.print_results(results)
+
+
+def list_sightings(
+    context: Context,
+    top: Annotated[int | None, Option(metavar="K", help="Show only the first K.")] = None,
+    camera: Cameras = None,
+    after: After = None,
+    before: Before = None,
+    gallery: GalleryFolder = None,
+    as_json: Json = False,
+) -> None:
+    """List the gallery's sightings."""
+    with open_gallery(context, gallery) as opened:
+        listing = opened.list(top=top, camera=camera, after=after, before=before)
+    if listing.undated:
+        complain(undated_note(listing.undated))
+    if as_json:
+        print_json({**vars(listing), "sightings": [output.sighting_keys(s) for s in listing]})
+        return
+    if listing:
+        rows = ((s.id, s.camera, output.clock(s), output.origin(s)) for s in listing)
+        print_table(("sighting", "camera", "time", "source"), rows, right=[0])
+    say(f"{len(listing):,} of {counted(listing.total, 'sighting')}.", "dim")
+
+
+def show(
+    context: Context,
+    sighting: Annotated[str, Argument(metavar="SIGHTING", help="Its number.")],
+    picture: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw it with its salience and PLS maps.")
+    ] = None,
+    gallery: GalleryFolder = None,
+    as_json: Json = False,
+) -> None:
+    """Show one sighting."""
+    with open_gallery(context, gallery) as opened:
+        found = opened.show(sighting, picture=picture)
+    if as_json:
+        print_json(output.sighting_keys(found))
+        return
+    missing = " (no longer there)" if found.source and not found.source.exists() else ""
+    rows = {
+        "camera": found.camera,
+        "time": output.clock(found),
+        "source": output.origin(found) + missing,
+        "box": ",".join(map(str, found.box)),
+    }
+    print_table(("sighting", str(found.id)), rows.items())
+
+
+def stats(context: Context, gallery: GalleryFolder = None, as_json: Json = False) -> None:
+    """Count what the gallery holds."""
+    with open_gallery(context, gallery) as opened:
+        found = opened.stats()
+    if as_json:
+        print_json(found)
+        return
+    say(
+        f"{counted(found.sightings, 'sighting')} from {counted(found.sources, 'source')}, in "
+        f"{found.bytes / 1e6:,.1f} MB."
+    )
+    if found.first and found.last:
+        say(
+            f"From {found.first:%Y-%m-%d %H:%M:%S} to {found.last:%Y-%m-%d %H:%M:%S}; "
+            f"{found.undated:,} undated."
+        )
+    if found.cameras:
+        print_table(("camera", "sightings"), found.cameras.items(), right=[1])
+
+
+def forget(
+    context: Context,
+    sightings: Annotated[
+        list[str] | None, Argument(metavar="[SIGHTING...]", help="Their numbers.")
+    ] = None,
+    source: Annotated[
+        str | None, Option(metavar="PATH", help="Those from this file or folder.")
+    ] = None,
+    camera: Annotated[str | None, Option(metavar="NAME", help="Those on this camera.")] = None,
+    older_than: Annotated[
+        str | None, Option(metavar="AGE", help="Those older than this, as in 30d.")
+    ] = None,
+    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
+    gallery: GalleryFolder = None,
+    as_json: Json = False,
+) -> None:
+    """Erase, for good, the sightings that meet every condition. Your files are not touched."""
+    with open_gallery(context, gallery) as opened:
+        chosen = opened.forget(
+            *sightings or (), source=source, camera=camera, older_than=older_than, dry_run=True
+        )
+        if chosen and not yes:
+            if not sys.stdin.isatty():
+                raise UsageError(
+                    f"this would erase {counted(len(chosen), 'sighting')} for good: add --yes "
+                    "to go ahead"
+                )
+            typer.confirm(
+                f"Erase {counted(len(chosen), 'sighting')} for good?", abort=True, err=True
+            )
+        erased = opened.forget(chosen)
+    if as_json:
+        print_json({"forgotten": erased})
+    else:
+        say(f"Erased {counted(len(erased), 'sighting')}.")

@@ -1,0 +1,63 @@
+"""Options that several commands share."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+from resight.errors import UsageError
+from resight.gallery import Gallery
+from resight.salience.methods import MASKS, METHODS
+
+METHOD_NAMES = ", ".join(METHODS)
+MASK_NAMES = "|".join(MASKS)
+
+GalleryFolder = Annotated[
+    Path | None,
+    Option(
+        "--gallery",
+        metavar="DIR",
+        help="The gallery's folder; by default $RESIGHT_GALLERY, or else resight-gallery.",
+    ),
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+Cameras = Annotated[
+    list[str] | None, Option("--camera", metavar="NAME", help="Only this camera; may be repeated.")
+]
+After = Annotated[
+    str | None, Option(metavar="TIME", help="Only from this time on, as in 2027-04-03T14:30.")
+]
+Before = Annotated[str | None, Option(metavar="TIME", help="Only up to this time.")]
+Shortlist = Annotated[
+    int, Option(metavar="N", help="Match only the N closest in colour; 0 matches all.")
+]
+Constants = Annotated[
+    list[str] | None,
+    Option(
+        "--set", metavar="NAME=VALUE", help="Change a constant, as in alpha=0.5; may be repeated."
+    ),
+]
+
+
+def open_gallery(context: typer.Context, folder: Path | None, *, create: bool = False) -> Gallery:
+    """Open the gallery named after the command, before it, or in the environment."""
+    named = folder or context.obj or os.environ.get("RESIGHT_GALLERY") or "resight-gallery"
+    return Gallery.open(named, create=create)
+
+
+def read_constants(constants: list[str] | None) -> dict[str, Any]:
+    """Read ``NAME=VALUE`` pairs, whose values are JSON."""
+    settings = {}
+    for constant in constants or ():
+        name, _, value = constant.partition("=")
+        try:
+            settings[name.strip().replace("-", "_")] = json.loads(value)
+        except ValueError:
+            raise UsageError(
+                f"cannot read {constant!r}: write it like alpha=0.5, equalise=false or "
+                "scales=[0.5,1]"
+            ) from None
+    return settings

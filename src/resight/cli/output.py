@@ -1,0 +1,142 @@
+"""Showing results: tables and JSON on standard output, progress and warnings on standard error."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from resight.records import Progress, Results, Sighting
+
+
+def plain(value: object) -> str:
+    """Spell out control characters, so that a file's name cannot steer the terminal."""
+    text = str(value)
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    )
+
+
+def say(message: str, style: str = "") -> None:
+    """Print a line of the result."""
+    Console().print(Text(plain(message), style), soft_wrap=True)
+
+
+def complain(message: str, style: str = "yellow") -> None:
+    """Print a warning or an error."""
+    Console(stderr=True).print(Text(plain(message), style), soft_wrap=True)
+
+
+def print_json(document: object) -> None:
+    """Print records as one JSON document."""
+
+    def convert(value: Any) -> object:
+        if isinstance(value, datetime):
+            return value.isoformat()
+        return str(value) if isinstance(value, Path) else vars(value)
+
+    print(json.dumps(document, default=convert))
+
+
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], right: Iterable[int] = ()
+) -> None:
+    """Print one line a row, cutting nothing off. Rich's own tables take a millisecond a row."""
+    cells = [list(header), *([plain(value) for value in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    numbers = set(right)
+
+    def line(row: list[str]) -> str:
+        pads = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        padded = (
+            pad + cell if i in numbers else cell + pad
+            for i, (cell, pad) in enumerate(zip(row, pads, strict=True))
+        )
+        return "  ".join(padded).rstrip()
+
+    say(line(cells[0]), "bold")
+    sys.stdout.writelines(line(row) + "\n" for row in cells[1:])
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress | None]:
+    """Show a bar while the block runs, if there is a terminal to show it on."""
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield None
+        return
+    from rich import progress
+
+    columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
+    with progress.Progress(*columns, console=console, transient=True) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def counted(count: int, noun: str) -> str:
+    """Put a number before a noun."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def sighting_keys(sighting: Sighting) -> dict[str, object]:
+    """Give a sighting's JSON keys."""
+    keys = vars(sighting).copy()
+    return {"sighting": keys.pop("id"), **keys}
+
+
+def clock(sighting: Sighting) -> str:
+    """Show a sighting's time, marking one that only its file vouches for."""
+    if sighting.time is None:
+        return "-"
+    return f"{sighting.time:%Y-%m-%d %H:%M:%S}" + (
+        "" if sighting.time_verified else " (unverified)"
+    )
+
+
+def origin(sighting: Sighting) -> str:
+    """Show a sighting's file, briefly if it lies below the current folder."""
+    with suppress(ValueError):
+        return str(sighting.source.relative_to(Path.cwd())) if sighting.source else "(array)"
+    return str(sighting.source)
+
+
+def results_keys(results: Results) -> dict[str, object]:
+    """Give a search's JSON document."""
+    matches = [{**vars(match), **sighting_keys(match.sighting)} for match in results]
+    return {**vars(results), "matches": matches}
+
+
+def print_results(results: Results) -> None:
+    """Print a search's matches as a table."""
+    if not results:
+        say("No sighting to search.")
+        return
+    print_table(
+        ("rank", "sighting", "score", "camera", "time", "carried by", "source"),
+        (
+            (
+                rank,
+                m.sighting.id,
+                f"{m.score:.2f}",
+                m.camera,
+                clock(m.sighting),
+                m.reason,
+                origin(m.sighting),
+            )
+            for rank, m in enumerate(results, 1)
+        ),
+        right=range(3),
+    )
+    say(
+        f"The closest of {counted(results.searched, 'sighting')}. These are leads: the person "
+        "may be in none.",
+        "dim",
+    )

@@ -1,0 +1,144 @@
+"""Looking up and filtering sightings. Nothing here needs a picture decoded."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Self
+
+from resight.errors import GalleryError, UsageError
+from resight.gallery.database import stored_text
+from resight.records import Listing, Sighting, Stats
+from resight.times import parse_time
+
+JOINED = "sightings JOIN sources ON sources.id = sightings.source"
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""Tests for membership in a list of any length, bound as one JSON parameter."""
+
+_SIGHTING = f"SELECT sightings.id, path, camera, started, verified, box FROM {JOINED}"
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which cameras and clock times to keep. Both ends of the span count as inside it."""
+
+    cameras: tuple[str, ...] = ()
+    after: float | None = None
+    before: float | None = None
+
+    @classmethod
+    def of(
+        cls,
+        camera: str | Iterable[str] | None,
+        after: str | datetime | None,
+        before: str | datetime | None,
+    ) -> Self:
+        """Read a filter as a user gives it."""
+        first, last = (None if t is None else parse_time(t).timestamp() for t in (after, before))
+        if first is not None and last is not None and first > last:
+            raise UsageError(f"no time is both after {after} and before {before}")
+        return cls(
+            tuple(map(stored_text, [camera] if isinstance(camera, str) else camera or ())),
+            first,
+            last,
+        )
+
+    def where(self) -> tuple[str, list[object]]:
+        """Give the SQL condition and its parameters."""
+        terms: dict[str, object] = {
+            f"camera {AMONG}": json.dumps(self.cameras) if self.cameras else None,
+            "started >= ?": self.after,
+            "started <= ?": self.before,
+        }
+        used = {term: value for term, value in terms.items() if value is not None}
+        return " AND ".join(used) or "1", list(used.values())
+
+    def count(self, db: sqlite3.Connection) -> tuple[int, int]:
+        """Count the sightings that pass, and those left out only for having no time."""
+        require_cameras(db, self.cameras)
+        condition, values = self.where()
+        passed = db.execute(f"SELECT count(*) FROM {JOINED} WHERE {condition}", values).fetchone()[
+            0
+        ]
+        if self.after is None and self.before is None:
+            return passed, 0
+        condition, values = Filter(self.cameras).where()
+        query = f"SELECT count(*) FROM {JOINED} WHERE started IS NULL AND {condition}"
+        return passed, db.execute(query, values).fetchone()[0]
+
+
+def require_cameras(db: sqlite3.Connection, cameras: Iterable[str]) -> None:
+    """Refuse a camera that the gallery lacks: a misspelt name must not look like "not seen"."""
+    for camera in cameras:
+        if not db.execute("SELECT 1 FROM sources WHERE camera = ?", (camera,)).fetchone():
+            known = [name for (name,) in db.execute("SELECT DISTINCT camera FROM sources")]
+            nearest = ", ".join(get_close_matches(camera, known, n=8, cutoff=0)) or "none"
+            raise GalleryError(f"the gallery has no camera {camera!r}; nearest names: {nearest}")
+
+
+def sighting_id(sighting: int | str | Sighting) -> int:
+    """Read a sighting's id from the id, its digits or the sighting."""
+    if isinstance(sighting, Sighting):
+        return sighting.id
+    if not (str(sighting).isdecimal() and len(str(sighting)) < 19):
+        raise UsageError(f"a sighting is named by its number, as list shows it, not {sighting!r}")
+    return int(sighting)
+
+
+def by_id(db: sqlite3.Connection, ids: Sequence[int]) -> dict[int, Sighting]:
+    """Fetch those of these sightings that exist."""
+    rows = db.execute(f"{_SIGHTING} WHERE sightings.id {AMONG}", (json.dumps(ids),))
+    return {row[0]: _sighting(*row) for row in rows}
+
+
+def require(db: sqlite3.Connection, ids: Sequence[int]) -> list[Sighting]:
+    """Fetch sightings, all of which must exist."""
+    found = by_id(db, ids)
+    if missing := [i for i in ids if i not in found]:
+        raise GalleryError(f"the gallery has no sighting {missing[0]}")
+    return [found[i] for i in ids]
+
+
+def listing(db: sqlite3.Connection, keep: Filter, top: int | None) -> Listing:
+    """List the first ``top`` sightings that pass a filter."""
+    total, undated = keep.count(db)
+    condition, values = keep.where()
+    query = f"{_SIGHTING} WHERE {condition} ORDER BY sightings.id LIMIT ?"
+    rows = db.execute(query, (*values, min(top or total, total)))
+    return Listing(tuple(_sighting(*row) for row in rows), total, undated)
+
+
+def stats(db: sqlite3.Connection, size: int) -> Stats:
+    """Summarise the gallery."""
+    cameras = dict(
+        db.execute(f"SELECT camera, count(*) FROM {JOINED} GROUP BY camera ORDER BY camera")
+    )
+    sources, undated, first, last = db.execute(
+        "SELECT count(DISTINCT source), count(*) - count(started), min(started), max(started) "
+        f"FROM {JOINED}"
+    ).fetchone()
+    return Stats(
+        sum(cameras.values()), sources, cameras, undated, _local(first), _local(last), size
+    )
+
+
+def _local(seconds: float | None) -> datetime | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds).astimezone()
+
+
+def _sighting(
+    number: int, path: bytes | None, camera: str, started: Any, verified: int, box: str
+) -> Sighting:
+    source = None if path is None else Path(os.fsdecode(path))
+    return Sighting(
+        number, source, camera, None, None, _local(started), bool(verified), tuple(json.loads(box))
+    )
+
+
+def undated_note(count: int) -> str:
+    """Word the warning that a time filter could not judge some sightings."""
+    return f"The time filter left out {count} undated sighting{'s' * (count != 1)}."

@@ -1,0 +1,137 @@
+"""A gallery's SQLite file: its schema, and safe ways to open and use it."""
+
+import json
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from resight.errors import GalleryError
+
+FILE = "gallery.sqlite"
+FORMAT = 1
+_APPLICATION = int.from_bytes(b"RSGT")
+
+# Times are seconds since 1970 in UTC. Paths are the file system's own bytes.
+_SCHEMA = f"""
+CREATE TABLE sources (
+    id INTEGER PRIMARY KEY,
+    digest BLOB NOT NULL UNIQUE,
+    path BLOB,
+    camera TEXT NOT NULL,
+    started REAL,
+    verified INTEGER NOT NULL,
+    added REAL NOT NULL
+);
+CREATE INDEX sources_by_camera ON sources (camera);
+CREATE TABLE sightings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    digest BLOB NOT NULL UNIQUE,
+    box TEXT NOT NULL
+);
+CREATE INDEX sightings_by_source ON sightings (source);
+CREATE TABLE views (
+    sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
+    box TEXT NOT NULL,
+    crop BLOB NOT NULL
+);
+CREATE TABLE derived (
+    sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
+    version TEXT NOT NULL,
+    red REAL NOT NULL,
+    green REAL NOT NULL,
+    blue REAL NOT NULL,
+    signature BLOB NOT NULL
+);
+CREATE TABLE forgotten (digest BLOB PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE log (time REAL NOT NULL, action TEXT NOT NULL, detail TEXT NOT NULL);
+PRAGMA application_id = {_APPLICATION};
+PRAGMA user_version = {FORMAT}
+"""
+
+
+class Database:
+    """One connection, which threads take turns to use."""
+
+    def __init__(self, folder: Path, *, create: bool) -> None:
+        self.folder = folder
+        self._lock = threading.RLock()
+        path = folder / FILE
+        with self._explained():
+            if not path.exists():
+                if not create:
+                    raise GalleryError(f"there is no gallery at {folder}: add pictures to make one")
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                path.touch(mode=0o600)  # SQLite gives its journal the same permissions.
+            self._connection = sqlite3.connect(
+                path, 60, isolation_level=None, check_same_thread=False
+            )
+        try:
+            self._set_up()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        """Release the file."""
+        with self._lock:
+            self._connection.close()
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+        """See one state of the gallery, and change all or nothing of it."""
+        with self._lock, self._explained(), self._connection as connection:
+            connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield connection
+
+    def size(self) -> int:
+        """Count the bytes that the gallery takes on disk."""
+        return (self.folder / FILE).stat().st_size
+
+    def _set_up(self) -> None:
+        with self._explained():
+            # The rollback journal is deleted at each commit. A write-ahead log would keep erased
+            # crops for as long as any other process was reading.
+            self._connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+        with self.transaction() as db:
+            empty = _is_empty(db)
+        with self.transaction(write=empty) as db:
+            if _is_empty(db):
+                for statement in _SCHEMA.split(";"):
+                    db.execute(statement)
+            if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
+                raise GalleryError(f"{self.folder / FILE} is not a resight gallery")
+            if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+                raise GalleryError(f"{self.folder} was made by a newer resight: upgrade to open it")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise GalleryError(f"cannot use the gallery at {self.folder}: {cause}") from error
+
+
+def log(db: sqlite3.Connection, action: str, **detail: object) -> None:
+    """Record a search or an erasure. The detail must hold no picture and no file name."""
+    db.execute("INSERT INTO log VALUES (?, ?, ?)", (time.time(), action, json.dumps(detail)))
+
+
+def stored_path(path: str | os.PathLike[str]) -> bytes:
+    """Give the form in which a source's path is stored: absolute, in its real folder."""
+    path = Path(path)
+    return os.fsencode(path.resolve() if path.is_dir() else path.parent.resolve() / path.name)
+
+
+def stored_text(text: str) -> str:
+    """Spell out the bytes of a name that is not valid text, which SQLite would refuse."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _is_empty(db: sqlite3.Connection) -> bool:
+    return db.execute("SELECT 1 FROM sqlite_master").fetchone() is None

@@ -1,0 +1,262 @@
+"""The ``Gallery`` class. It loads heavy libraries only when a method needs them."""
+
+import os
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+
+from resight.errors import UsageError
+from resight.gallery import catalogue, erasure
+from resight.gallery.catalogue import Filter, sighting_id
+from resight.gallery.database import Database
+from resight.records import Added, Listing, Progress, Results, Sighting, Stats
+from resight.salience.methods import DEFAULT_METHOD, choose
+from resight.salience.settings import Settings
+from resight.times import parse_age, parse_time
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+
+    from resight.gallery.search import Searcher
+
+SHORTLIST = 1000
+
+File: TypeAlias = str | os.PathLike[str]
+Input: TypeAlias = "File | NDArray[np.uint8]"
+Named: TypeAlias = int | str | Sighting
+Time: TypeAlias = str | datetime
+
+
+class Gallery:
+    """A folder of sightings. Threads may share one, and several processes may open it.
+
+    Wherever a picture is taken, it is a file's path or an array: RGB, height x width x 3, uint8.
+    A time is a ``datetime`` or ISO 8601 text, and is local unless it has a zone.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._searching = threading.Lock()
+        self._searcher: Searcher | None = None
+
+    @classmethod
+    def open(cls, folder: File, *, create: bool = True) -> Self:
+        """Open the gallery in a folder, making it if there is none and ``create`` allows."""
+        return cls(Database(Path(folder), create=create))
+
+    def close(self) -> None:
+        """Release the gallery's file and memory."""
+        self._searcher = None
+        self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def add(
+        self,
+        *inputs: "Input | Iterable[Input]",
+        crops: bool = False,
+        boxes: "ArrayLike | None" = None,
+        camera: str | None = None,
+        start: Time | None = None,
+        restore: bool = False,
+        progress: Progress | None = None,
+    ) -> Added:
+        """Add pictures of people. An unreadable file is skipped, and named in the result.
+
+        Args:
+            inputs: files, folders and arrays, or lists of them.
+            crops: each picture is one person, already cut out.
+            boxes: where the people are in one picture: left, top, right, bottom in pixels.
+            camera: by default, the name of each file's folder, or "unknown" for an array.
+            start: when the pictures were taken; by default, what each file's EXIF data claims.
+            restore: also add what ``forget`` has erased.
+            progress: told of each picture.
+        """
+        if camera is not None and not (isinstance(camera, str) and camera.strip()):
+            raise UsageError(f"a camera's name must be text that is not blank, not {camera!r}")
+        if not crops and boxes is None:
+            raise UsageError(
+                "resight cannot find the people in a scene by itself: if each picture is one "
+                "person, "
+                "say so (--crops, or crops=True), or else give their boxes"
+            )
+        moment = None if start is None else parse_time(start)
+        from resight.gallery import ingest
+
+        return ingest.add(
+            self._database,
+            _flat(inputs),
+            boxes=boxes,
+            camera=camera,
+            start=moment,
+            restore=restore,
+            progress=progress,
+        )
+
+    def find(
+        self,
+        *photos: "Input | Iterable[Input]",
+        like: Named | Iterable[Named] | None = None,
+        boxes: "ArrayLike | None" = None,
+        method: str = DEFAULT_METHOD,
+        mask: str | None = "body",
+        top: int = 10,
+        camera: str | Iterable[str] | None = None,
+        after: Time | None = None,
+        before: Time | None = None,
+        shortlist: int = SHORTLIST,
+        settings: Mapping[str, Any] | None = None,
+        explain: File | None = None,
+        progress: Progress | None = None,
+    ) -> Results:
+        """Rank the sightings by their likeness to one person.
+
+        Args:
+            photos: pictures of that person. Their scores are averaged.
+            like: stored sightings of that person, which are left out of the results.
+            boxes: the person's box in each photo; by default, the whole photo.
+            method: the matching method's name.
+            mask: "body" drops the patches that are usually background; "none" keeps them.
+            top: how many matches to return.
+            camera: search only this camera, or these.
+            after: search only from this time on.
+            before: search only up to this time.
+            shortlist: match only this many sightings, the closest in colour; 0 matches all.
+            settings: constants to change, by name.
+            explain: a picture file in which to show the first matches and their evidence.
+            progress: told of each batch of sightings matched.
+        """
+        choose(method, mask)
+        _at_least("top", top, 1)
+        _at_least("shortlist", shortlist, 0)
+        keep, chosen = Filter.of(camera, after, before), Settings().changed(settings or {})
+        stored = list(dict.fromkeys(map(sighting_id, _flat([] if like is None else [like]))))
+        path = _picture_file(explain)
+        from resight.gallery.query import read_photos
+        from resight.gallery.search import Recipe
+
+        people = read_photos(_flat(photos), boxes, len(stored))
+        with self._searching:
+            return self._search().find(
+                people,
+                stored,
+                keep,
+                Recipe(method, mask, chosen),
+                top=top,
+                shortlist=shortlist,
+                explain=path,
+                progress=progress,
+            )
+
+    def list(
+        self,
+        *,
+        top: int | None = None,
+        camera: str | Iterable[str] | None = None,
+        after: Time | None = None,
+        before: Time | None = None,
+    ) -> Listing:
+        """List the sightings, or the first ``top`` of them, filtered as in ``find``."""
+        if top is not None:
+            _at_least("top", top, 1)
+        keep = Filter.of(camera, after, before)
+        with self._database.transaction() as db:
+            return catalogue.listing(db, keep, top)
+
+    def show(self, sighting: Named, *, picture: File | None = None) -> Sighting:
+        """Fetch a sighting. With ``picture``, also draw its salience and weighting maps there."""
+        with self._database.transaction() as db:
+            (found,) = catalogue.require(db, [sighting_id(sighting)])
+        if path := _picture_file(picture):
+            from resight.gallery.search import Recipe
+
+            with self._searching:
+                self._search().draw_sighting(found.id, Recipe("ddsal", None, Settings()), path)
+        return found
+
+    def crop(self, sighting: Named) -> "NDArray[np.uint8]":
+        """Return the stored picture of a sighting."""
+        from resight.gallery import views
+
+        number = sighting_id(sighting)
+        with self._database.transaction() as db:
+            catalogue.require(db, [number])
+            view = views.load(db, [number])[number]
+        return view.person().copy()
+
+    def stats(self) -> Stats:
+        """Count what the gallery holds."""
+        with self._database.transaction() as db:
+            return catalogue.stats(db, self._database.size())
+
+    def forget(
+        self,
+        *sightings: Named | Iterable[Named],
+        source: File | None = None,
+        camera: str | None = None,
+        older_than: str | timedelta | None = None,
+        dry_run: bool = False,
+    ) -> tuple[int, ...]:
+        """Erase, for good, the sightings that meet every condition given, and return their ids.
+
+        The original files are never touched.
+
+        Args:
+            sightings: these sightings. An empty list erases nothing.
+            source: those from this file, or from any file below this folder.
+            camera: those on this camera.
+            older_than: those recorded longer ago than this, such as "30d". An undated
+                sighting's age counts from when it was added.
+            dry_run: only say which they are.
+        """
+        ids = [sighting_id(sighting) for sighting in _flat(sightings)]
+        age = None if older_than is None else parse_age(older_than)
+        if sightings and not ids:
+            return ()
+        with self._searching, self._database.transaction(write=not dry_run) as db:
+            chosen = erasure.select(db, ids, source, camera, age)
+            if chosen and not dry_run:
+                erasure.erase(db, chosen)
+                self._searcher = None
+        return tuple(chosen)
+
+    def _search(self) -> "Searcher":
+        from resight.gallery.search import Searcher
+
+        self._searcher = self._searcher or Searcher(self._database)
+        return self._searcher
+
+
+def _flat(arguments: Sequence[Any]) -> list[Any]:
+    """Open up lists and batches of pictures, but not a path or a picture."""
+    flat = []
+    for argument in arguments:
+        dimensions = getattr(argument, "ndim", None)
+        is_batch = dimensions == 4 and len(argument) > 0
+        is_list = (
+            dimensions is None
+            and isinstance(argument, Iterable)
+            and not isinstance(argument, str | bytes)
+        )
+        flat += list(argument) if is_batch or is_list else [argument]
+    return flat
+
+
+def _at_least(name: str, value: int, least: int) -> None:
+    if value < least:
+        raise UsageError(f"{name} must be at least {least}, not {value}")
+
+
+def _picture_file(path: File | None) -> Path | None:
+    if path is None:
+        return None
+    from resight.drawing.canvas import check_suffix
+
+    return check_suffix(Path(path))

@@ -1,0 +1,168 @@
+"""Adding files and arrays to a gallery."""
+
+import hashlib
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from resight.errors import UsageError
+from resight.gallery.database import Database, stored_path, stored_text
+from resight.gallery.views import Derived, View, store_derived
+from resight.media.arrays import check_picture, clip_boxes
+from resight.media.files import pictures_in
+from resight.media.pictures import UnreadableError, read_picture
+from resight.parallel import stream
+from resight.records import Added, Box, Progress, Skipped
+from resight.salience.arrays import Picture
+
+_COMMIT_SECONDS = 0.5  # The most work that an interruption loses
+
+
+@dataclass(frozen=True)
+class _Source:
+    """A picture, ready to be stored."""
+
+    digest: bytes
+    path: bytes | None
+    camera: str
+    started: float | None
+    verified: bool
+    people: dict[Box, tuple[View, Derived]]
+
+
+@dataclass
+class _Tally:
+    sightings: list[int] = field(default_factory=list)
+    known: int = 0
+    forgotten: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+def add(
+    database: Database,
+    inputs: Sequence[Any],
+    *,
+    boxes: ArrayLike | None,
+    camera: str | None,
+    start: datetime | None,
+    restore: bool,
+    progress: Progress | None,
+) -> Added:
+    """Store each input's people: those in ``boxes``, or else the whole picture as one."""
+    tally = _Tally()
+    items = _expand(inputs, tally.skipped)
+    if boxes is not None and len(items) > 1:
+        raise UsageError(f"boxes belong to one picture, but {len(items)} were given")
+
+    def prepare(item: Path | Picture) -> _Source | Skipped:
+        try:
+            return _prepare(item, boxes, camera, start)
+        except UnreadableError as error:
+            return Skipped(error.path, error.cause)
+
+    waiting: list[_Source] = []
+    committed = time.monotonic()
+    for done, result in enumerate(stream(prepare, items), 1):
+        if isinstance(result, Skipped):
+            tally.skipped.append(result)
+        else:
+            waiting.append(result)
+        if done == len(items) or time.monotonic() - committed > _COMMIT_SECONDS:
+            with database.transaction(write=True) as db:
+                for source in waiting:
+                    _store(db, source, restore, tally)
+            waiting, committed = [], time.monotonic()
+        if progress:
+            progress(done, len(items))
+    return Added(tuple(tally.sightings), tally.known, tally.forgotten, tuple(tally.skipped))
+
+
+def _expand(inputs: Sequence[Any], skipped: list[Skipped]) -> list[Path | Picture]:
+    """List the pictures in the inputs. A bad array is refused before anything is stored."""
+
+    def skip(error: OSError) -> None:
+        skipped.append(Skipped(Path(error.filename), str(error.strerror)))
+
+    items: list[Path | Picture] = []
+    for given in inputs:
+        if not isinstance(given, str | os.PathLike):
+            items.append(check_picture(given))
+        elif not os.fspath(given):
+            raise UsageError("a path is empty")
+        elif not Path(given).is_dir():
+            items.append(Path(given))
+        elif found := list(pictures_in(Path(given), skip)):
+            items += found
+        else:
+            skipped.append(Skipped(Path(given), "the folder has no pictures"))
+    return items
+
+
+def _prepare(
+    item: Path | Picture, boxes: ArrayLike | None, camera: str | None, start: datetime | None
+) -> _Source:
+    path, moment = None, start
+    if isinstance(item, Path):
+        photo = read_picture(item)
+        pixels, moment, path = photo.pixels, start or photo.taken, stored_path(item)
+        camera = camera or Path(os.path.abspath(item)).parent.name  # noqa: PTH100 - keeps a link's name
+        with item.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256")
+    else:
+        # A still scene gives equal frames, so an array's camera and time are part of what it is.
+        pixels, digest = item, hashlib.sha256(item.data)
+        digest.update(json.dumps([item.shape, camera, start and start.timestamp()]).encode())
+    height, width, _ = pixels.shape
+    people = {}
+    for box in [(0, 0, width, height)] if boxes is None else clip_boxes(boxes, pixels.shape):
+        view = View.of(pixels, box)
+        people[box] = view, view.derive()
+    started = moment.timestamp() if moment else None
+    return _Source(
+        digest.digest(), path, stored_text(camera or "unknown"), started, start is not None, people
+    )
+
+
+def _store(db: sqlite3.Connection, source: _Source, restore: bool, tally: _Tally) -> None:
+    known = db.execute("SELECT id, path FROM sources WHERE digest = ?", (source.digest,)).fetchone()
+    number, path = known or (None, None)
+    if path and path != source.path and not os.path.exists(path):  # noqa: PTH110 - bytes
+        db.execute("UPDATE sources SET path = ? WHERE id = ?", (source.path, number))
+    for box, (view, derived) in source.people.items():
+        digest = hashlib.sha256(source.digest + json.dumps(box).encode()).digest()
+        if restore:
+            db.execute("DELETE FROM forgotten WHERE digest = ?", (digest,))
+        if db.execute("SELECT 1 FROM forgotten WHERE digest = ?", (digest,)).fetchone():
+            tally.forgotten += 1
+        elif db.execute("SELECT 1 FROM sightings WHERE digest = ?", (digest,)).fetchone():
+            tally.known += 1
+        else:
+            if number is None:
+                row = (
+                    source.digest,
+                    source.path,
+                    source.camera,
+                    source.started,
+                    source.verified,
+                    time.time(),
+                )
+                number = db.execute(
+                    "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?)", row
+                ).lastrowid
+            values = number, digest, json.dumps(box)
+            sighting = (
+                db.execute("INSERT INTO sightings VALUES (NULL, ?, ?, ?)", values).lastrowid or 0
+            )
+            db.execute(
+                "INSERT INTO views VALUES (?, ?, ?)", (sighting, json.dumps(view.box), view.crop)
+            )
+            store_derived(db, sighting, derived)
+            tally.sightings.append(sighting)

@@ -1,0 +1,37 @@
+"""Reading the photos that a search is given."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from resight.errors import UsageError
+from resight.gallery.views import View
+from resight.media.arrays import box_rows, check_picture, clip_boxes
+from resight.media.pictures import read_picture
+from resight.salience.arrays import Picture
+
+MOST_PHOTOS = 32
+
+
+def read_photos(photos: Sequence[Any], boxes: ArrayLike | None, sightings: int) -> list[Picture]:
+    """Cut the person out of each photo, exactly as ``add`` would store them."""
+    if not 0 < len(photos) + sightings <= MOST_PHOTOS:
+        raise UsageError(
+            f"a search needs a photo or a stored sighting, and has a limit of {MOST_PHOTOS} of them"
+        )
+    wanted = None if boxes is None else box_rows(boxes)
+    if wanted is not None and len(wanted) != len(photos):
+        raise UsageError(f"give one box for each photo, not {len(wanted)} for {len(photos)}")
+    people = []
+    for index, photo in enumerate(photos):
+        is_path = isinstance(photo, str | os.PathLike)
+        pixels = read_picture(Path(photo)).pixels if is_path else check_picture(photo)
+        height, width, _ = pixels.shape
+        box = (
+            (0, 0, width, height) if wanted is None else clip_boxes(wanted[index], pixels.shape)[0]
+        )
+        people.append(View.of(pixels, box).person())
+    return people
