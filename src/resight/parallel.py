@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -61,9 +61,17 @@ def stream(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator
             pool.shutdown(cancel_futures=True)
 
 
+def run_all(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+    """Return ``work(item)`` for every item. A lone one is not worth starting a thread for."""
+    if len(items) > 1:
+        return list(stream(work, items))
+    with single_threaded_blas():
+        return [work(item) for item in items]
+
+
 def in_slices(work: Callable[[slice], _Result], count: int, size: int) -> list[_Result]:
     """Run ``work`` on consecutive slices of ``range(count)``, each at most ``size`` long."""
-    return list(stream(work, (slice(i, min(i + size, count)) for i in range(0, count, size))))
+    return run_all(work, [slice(i, min(i + size, count)) for i in range(0, count, size)])
 
 
 def each(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:

@@ -1,40 +1,69 @@
 """Colour casts, and pictures with no colour."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
 
 from resight.salience.arrays import Floats, Picture
 
-_POWER = 6  # Shades of grey (Finlayson and Trezzi, 2004): bright pixels show the light best.
-_POWERS = ((np.arange(256) + 1) / 256) ** _POWER
+_LEVELS = np.arange(256) / 255
+_DARKEST = 0.02  # The share of pixels that counts as black
+_POWER = 3  # Shades of grey (Finlayson and Trezzi, 2004): bright pixels show the light best.
 _CAMERA_TINT = 0.08  # A camera's mean tint below this is left alone.
-_SCENE_TINT = 0.2  # What clothes and background alone seldom exceed in one picture.
+_SCENE_TINT = 0.08  # What clothes and background add to one picture's
 
 
 def tint(picture: Picture) -> Floats:
-    """Estimate the light's colour, as the logarithms of three gains that sum to zero."""
-    light = np.log(cv2.mean(cv2.LUT(picture, _POWERS))[:3]) / _POWER
-    return np.asarray(light - light.mean(), np.float32)
+    """Estimate how a picture's black and its light differ from neutral, as 2 x 3.
+
+    The first row is each channel's black level above the lowest, from 0 to 1. The second is the
+    logarithm of each channel's gain above that level, and sums to zero.
+    """
+    shares = np.stack(
+        [cv2.calcHist([picture], [c], None, [256], [0, 256]).ravel() for c in range(3)]
+    )
+    shares /= picture.size // 3
+    black = _LEVELS[(shares.cumsum(axis=1) < _DARKEST).sum(axis=1)]
+    black -= black.min()
+    lit = (_LEVELS - black[:, None]).clip(0.01)
+    light = np.log((shares * lit**_POWER).sum(axis=1)) / _POWER
+    return np.array([black, light - light.mean()], np.float32)
 
 
-def cast(mean_tint: ArrayLike, pictures: int) -> Floats:
+def cast(tints: Floats) -> Floats:
     """Return as much of the mean tint of a camera's pictures as is surely the camera's own.
 
     A red coat tints one picture too, so the fewer the pictures, the stronger a tint must be.
     """
-    mean = np.asarray(mean_tint, np.float32)
-    threshold = _CAMERA_TINT + _SCENE_TINT / pictures**0.5
-    sureness = np.clip((np.linalg.norm(mean) / threshold - 1) * 3, 0, 1)
+    mean = tints.mean(axis=0)
+    threshold = _CAMERA_TINT + _SCENE_TINT / len(tints) ** 0.5
+    sureness = np.clip((np.linalg.norm(mean) / threshold - 1) * 4, 0, 1)
     # Rounding keeps a gallery's fitted state valid while a few more pictures arrive.
-    return np.asarray((mean * sureness).round(2) + 0, np.float32)
+    return np.asarray((mean * sureness).round(2), np.float32)
+
+
+def possible_casts(picture: Picture, known: Sequence[Floats]) -> list[Floats]:
+    """List the casts that a photo from an unknown camera may have, starting with none.
+
+    One photo cannot tell a red coat from a red light, so a search tries both readings, and that
+    of the known camera whose cast is nearest.
+    """
+    own = tint(picture)
+    options = [np.zeros_like(own), cast(own[None])]
+    options.append(min([options[0], *known], key=lambda other: float(np.linalg.norm(other - own))))
+    return [c for i, c in enumerate(options) if not any(np.array_equal(c, o) for o in options[:i])]
 
 
 def remove_cast(picture: Picture, colour: Floats) -> Picture:
     """Undo a cast by dimming the channels that it favours, so that nothing clips."""
     if not colour.any():
         return picture
-    return np.asarray(cv2.transform(picture, np.diag(np.exp(colour.min() - colour))))
+    black, light = colour
+    gains = np.exp(light.min() - light)
+    return np.asarray(
+        cv2.transform(picture, np.column_stack([np.diag(gains), -255 * black * gains]))
+    )
 
 
 def is_grey(picture: Picture) -> bool:

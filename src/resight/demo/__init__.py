@@ -11,7 +11,7 @@ from resight.media.files import writing
 from resight.records import Results
 
 _PEOPLE = 60
-_SOUGHT = 7
+_SOUGHT = 13
 
 
 @dataclass(frozen=True)

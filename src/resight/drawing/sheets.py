@@ -27,25 +27,24 @@ _COLOURS = ("#00e5ff", "#ffea00", "#76ff03", "#ff4dd2", "#ff9100")
 
 @dataclass(frozen=True)
 class Portrait:
-    """A person's picture, and the salience of each of its patches."""
+    """A person's picture, and the salience of each of its patches; 0 for one that is dropped."""
 
     pixels: Picture
     salience: Floats
 
 
 def draw_matches(
-    queries: Sequence[Portrait],
-    matches: Sequence[tuple[Match, Portrait]],
-    settings: Settings,
-    path: Path,
+    matches: Sequence[tuple[Match, Portrait, Portrait]], settings: Settings, path: Path
 ) -> None:
     """Draw the query beside each match: joined by their strongest patches, and as salience maps."""
     figure = Figure(figsize=(2.3 * max(len(matches), 2) + 0.8, 6.3), layout="constrained")
-    grid = figure.subplots(2, max(len(matches), 1), squeeze=False)
-    maps = [portrait.salience for portrait in (*queries, *(portrait for _, portrait in matches))]
+    grid = figure.subplots(2, len(matches), squeeze=False)
+    maps = [portrait.salience for _, *pair in matches for portrait in pair]
     scale = _scale(np.concatenate(maps))
-    for rank, ((match, found), (above, below)) in enumerate(zip(matches, grid.T, strict=False), 1):
-        for left, portrait in ((0, queries[match.photo]), (1 + _GAP, found)):
+    for rank, ((match, query, found), (above, below)) in enumerate(
+        zip(matches, grid.T, strict=False), 1
+    ):
+        for left, portrait in ((0, query), (1 + _GAP, found)):
             _person(above, portrait.pixels, left)
             _heat(below, portrait.pixels, portrait.salience, left, scale, settings)
         for pair, colour in zip(match.patches, _COLOURS, strict=False):
@@ -97,7 +96,8 @@ def draw_sighting(
 
 def _scale(values: Floats) -> Normalize:
     """Span the values; a flat map, as in a very small gallery, gets the middle colour."""
-    low, high = float(values.min()), float(values.max())
+    shown = values[values > 0] if values.any() else values
+    low, high = float(shown.min()), float(shown.max())
     return Normalize(low, high) if high > low else Normalize(low - 1, low + 1)
 
 
@@ -108,10 +108,11 @@ def _person(axes: Axes, pixels: Picture, left: float) -> None:
 def _heat(
     axes: Axes, pixels: Picture, values: Floats, left: float, scale: Normalize, settings: Settings
 ) -> None:
-    """Colour a grey copy of the person by the mean value of the patches over each pixel."""
+    """Colour a grey copy of the person by the mean value of the kept patches over each pixel."""
     down, across = coverage(settings)
-    counts = np.outer(down.sum(axis=0), across.sum(axis=0)).clip(1)
-    spread = down.T @ values.reshape(settings.grid) @ across / counts
+    grid = values.reshape(settings.grid)
+    counts = down.T @ (grid > 0) @ across
+    spread = np.ma.masked_where(counts == 0, down.T @ grid @ across / counts.clip(1))
     _person(axes, pixels.mean(axis=2, keepdims=True).repeat(3, axis=2).astype(np.uint8), left)
     axes.imshow(
         spread, _HEAT, scale, alpha=0.7, extent=(left, left + 1, _SHAPE, 0), interpolation="bicubic"

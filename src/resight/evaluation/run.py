@@ -213,9 +213,7 @@ def _score(
     if choose(method, mask)[0].adaptive:
         for i in (*sides[0], *sides[1]):
             tints[cameras[i]].append(colour.tint(pictures[i]))
-    casts = {
-        camera: colour.cast(np.mean(found, axis=0), len(found)) for camera, found in tints.items()
-    }
+    casts = {camera: colour.cast(np.stack(found)) for camera, found in tints.items()}
 
     def shots(members: Sequence[int]) -> list[Shot]:
         return [Shot(pictures[i], casts.get(cameras[i])) for i in members]
@@ -226,9 +224,7 @@ def _score(
     )
     probes = ranker.probes(photos)
     batches = (shots(trial.gallery[i : i + _BATCH]) for i in range(0, len(trial.gallery), _BATCH))
-    matrix = np.hstack(
-        [ranker.matcher.scores(probes, ranker.candidates(batch)) for batch in batches]
-    )
+    matrix = np.hstack([ranker.scores(probes, ranker.candidates(batch)) for batch in batches])
     if 0 < shortlist < len(trial.gallery):
         signatures = np.stack(each(signature, (pictures[i] for i in trial.gallery)))
         for row, photo in zip(matrix, photos, strict=True):

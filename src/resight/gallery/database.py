@@ -42,9 +42,7 @@ CREATE TABLE views (
 CREATE TABLE derived (
     sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
     version TEXT NOT NULL,
-    red REAL NOT NULL,
-    green REAL NOT NULL,
-    blue REAL NOT NULL,
+    tint BLOB NOT NULL,
     signature BLOB NOT NULL
 );
 CREATE TABLE forgotten (digest BLOB PRIMARY KEY) WITHOUT ROWID;

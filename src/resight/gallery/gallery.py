@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
-    from resight.gallery.search import Searcher
+    from resight.gallery.fitted import Fitted
 
 SHORTLIST = 1000
 
@@ -40,7 +40,7 @@ class Gallery:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._searching = threading.Lock()
-        self._searcher: Searcher | None = None
+        self._fitted: Fitted | None = None
 
     @classmethod
     def open(cls, folder: File, *, create: bool = True) -> Self:
@@ -49,7 +49,7 @@ class Gallery:
 
     def close(self) -> None:
         """Release the gallery's file and memory."""
-        self._searcher = None
+        self._fitted = None
         self._database.close()
 
     def __enter__(self) -> Self:
@@ -139,21 +139,14 @@ class Gallery:
         keep, chosen = Filter.of(camera, after, before), Settings().changed(settings or {})
         stored = list(dict.fromkeys(map(sighting_id, _flat([] if like is None else [like]))))
         path = _picture_file(explain)
-        from resight.gallery.query import read_photos
-        from resight.gallery.search import Recipe
+        from resight.gallery import fitted, query, search
 
-        people = read_photos(_flat(photos), boxes, len(stored))
+        people = query.read_photos(_flat(photos), boxes, len(stored))
+        wanted = search.Search(
+            people, stored, keep, fitted.Recipe(method, mask, chosen), top, shortlist
+        )
         with self._searching:
-            return self._search().find(
-                people,
-                stored,
-                keep,
-                Recipe(method, mask, chosen),
-                top=top,
-                shortlist=shortlist,
-                explain=path,
-                progress=progress,
-            )
+            return search.find(self._state(), wanted, path, progress)
 
     def list(
         self,
@@ -175,10 +168,12 @@ class Gallery:
         with self._database.transaction() as db:
             (found,) = catalogue.require(db, [sighting_id(sighting)])
         if path := _picture_file(picture):
-            from resight.gallery.search import Recipe
+            from resight.gallery import fitted, search
 
             with self._searching:
-                self._search().draw_sighting(found.id, Recipe("ddsal", None, Settings()), path)
+                search.draw_sighting(
+                    self._state(), found.id, fitted.Recipe("ddsal", "body", Settings()), path
+                )
         return found
 
     def crop(self, sighting: Named) -> "NDArray[np.uint8]":
@@ -224,14 +219,14 @@ class Gallery:
             chosen = erasure.select(db, ids, source, camera, age)
             if chosen and not dry_run:
                 erasure.erase(db, chosen)
-                self._searcher = None
+                self._fitted = None
         return tuple(chosen)
 
-    def _search(self) -> "Searcher":
-        from resight.gallery.search import Searcher
+    def _state(self) -> "Fitted":
+        from resight.gallery.fitted import Fitted
 
-        self._searcher = self._searcher or Searcher(self._database)
-        return self._searcher
+        self._fitted = self._fitted or Fitted(self._database)
+        return self._fitted
 
 
 def _flat(arguments: Sequence[Any]) -> list[Any]:

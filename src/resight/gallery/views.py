@@ -2,24 +2,27 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from resight.appearance import colour, shortlist
-from resight.gallery.catalogue import AMONG
+from resight.gallery.catalogue import AMONG, JOINED
 from resight.gallery.database import Database
 from resight.media import pictures
 from resight.media.arrays import cut
 from resight.parallel import each
 from resight.records import Box
-from resight.salience.arrays import Picture
+from resight.salience.arrays import Floats, Picture
 from resight.salience.grid import resize
 
 _MARGIN = 0.08  # Of the box, on each side, where the picture has it
 _LONGEST = 320  # Pixels
 
-Derived = tuple[str, float, float, float, bytes]
+Derived = tuple[str, bytes, bytes]
 """A row of the ``derived`` table, less its sighting."""
 
 
@@ -52,8 +55,8 @@ class View:
     def derive(self) -> Derived:
         """Compute what a search reads of every sighting."""
         person = self.person()
-        red, green, blue = colour.tint(person).tolist()
-        return shortlist.VERSION, red, green, blue, shortlist.signature(person).tobytes()
+        tint = colour.tint(person).astype("<f4").tobytes()
+        return shortlist.VERSION, tint, shortlist.signature(person).tobytes()
 
 
 def load(db: sqlite3.Connection, ids: Sequence[int]) -> dict[int, View]:
@@ -67,9 +70,22 @@ def load(db: sqlite3.Connection, ids: Sequence[int]) -> dict[int, View]:
 def store_derived(db: sqlite3.Connection, sighting: int, derived: Derived) -> None:
     """Keep a sighting's derived data, unless the sighting has been erased meanwhile."""
     db.execute(
-        "INSERT OR REPLACE INTO derived SELECT id, ?, ?, ?, ?, ? FROM sightings WHERE id = ?",
+        "INSERT OR REPLACE INTO derived SELECT id, ?, ?, ? FROM sightings WHERE id = ?",
         (*derived, sighting),
     )
+
+
+def camera_casts(db: sqlite3.Connection) -> dict[str, Floats]:
+    """Estimate each camera's colour cast from all its sightings."""
+    tints = defaultdict(list)
+    for camera, tint in db.execute(
+        f"SELECT camera, tint FROM {JOINED} JOIN derived ON sighting = sightings.id"
+    ):
+        tints[camera].append(tint)
+    return {
+        camera: colour.cast(np.frombuffer(b"".join(found), "<f4").reshape(-1, 2, 3))
+        for camera, found in tints.items()
+    }
 
 
 def refresh(database: Database) -> None:

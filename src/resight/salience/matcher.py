@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from resight.parallel import each, in_slices, single_threaded_blas, stream
+from resight.parallel import each, in_slices, run_all, single_threaded_blas
 from resight.salience import outliers, priors, sdalf
 from resight.salience.arrays import Floats, Indices, Picture, Positions
 from resight.salience.correspondence import Patches, adjacency_search, patch_similarity
@@ -22,7 +22,7 @@ FEWEST_REFERENCES = 10
 
 _SAMPLE = 32  # Reference pictures from each side that set the projection, bounds and hubness
 _PROBES = 32  # Pictures a task: whole vectors of patches, and results that stay in the cache
-_CANDIDATES = 256
+_CANDIDATES = 128
 
 
 @dataclass(frozen=True)
@@ -94,9 +94,13 @@ class Matcher:
         self._kind = method.salience if self._plentiful else None
 
         self.keep = np.ones(self.settings.grid, bool)
+        self._centring = np.ones(self.keep.size, np.float32)
         if mask == "body" or method.head:
             guesses = each(features.foreground, (picture for side in sides for picture in side))
-            body = priors.body_prior(guesses, self.settings)
+            occupied = priors.occupancy(guesses)
+            if method.adaptive:
+                self._centring = occupied.ravel() ** self.settings.centring
+            body = priors.body_prior(occupied, self.settings)
             self.keep = body if mask == "body" else priors.head_prior(body, self.settings)
 
         self._projection = self._fit_projection([p for side in sides for p in side[:_SAMPLE]])
@@ -121,6 +125,7 @@ class Matcher:
     def encode_candidates(self, pictures: Sequence[Picture]) -> Encoded:
         """Describe the pictures to search among."""
         encoded = self._encode(pictures, self._for_candidates)
+        encoded.salience[:] *= self._centring
         if self._crowd is not None:
             # Eq. 16 favours candidates that are salient all over, whoever is sought.
             usual = np.median(self._similarity(self._crowd, encoded), axis=0)
@@ -131,11 +136,10 @@ class Matcher:
         """Score probes x candidates; higher is more alike."""
         scores = self._similarity(probes, candidates) * candidates.weight
         if self.method.sdalf:
-            scale = np.float32(self.settings.sdalf_scale * self.keep.sum())
             parts = in_slices(
                 lambda part: self._colour_distance(probes[part], candidates), len(probes), _PROBES
             )
-            scores -= scale * np.concatenate(parts)
+            scores -= np.concatenate(parts)
         return scores
 
     def terms(self, probes: Encoded, candidates: Encoded) -> tuple[Floats, Positions]:
@@ -160,7 +164,7 @@ class Matcher:
             terms, _ = self.terms(probes[tile[0]], candidates[tile[1]])
             scores[tile] = np.einsum("cpq->qc", terms)
 
-        list(stream(fill, tiles))
+        run_all(fill, tiles)
         return scores
 
     def _fit_projection(self, pictures: Sequence[Picture]) -> Projection | None:

@@ -44,21 +44,22 @@ def foreground(picture: Picture, settings: Settings) -> Floats:
     return np.asarray(down @ votes @ across.T / (2 * settings.patch**2))
 
 
-def body_prior(foregrounds: Sequence[Floats], settings: Settings) -> Flags:
-    """Keep the ``body_share`` of patch positions that are most often on a person.
+def occupancy(foregrounds: Sequence[Floats]) -> Floats:
+    """Say how often each patch position is on a person, the likeliest position being 1.
 
     One imagined picture with its person in the middle breaks ties and steadies a small set.
     """
-    rows, columns = settings.grid
-    middle = 1 - np.square(np.linspace(-1, 1, columns))
+    middle = 1 - np.square(np.linspace(-0.9, 0.9, foregrounds[0].shape[1]))
     votes = np.sum(foregrounds, axis=0) + middle
-    keep = np.zeros(rows * columns, bool)
-    keep[
-        np.argsort(-votes, axis=None, kind="stable")[
-            : max(1, round(settings.body_share * keep.size))
-        ]
-    ] = True
-    return keep.reshape(rows, columns)
+    return np.asarray(votes / votes.max(), np.float32)
+
+
+def body_prior(occupied: Floats, settings: Settings) -> Flags:
+    """Keep the ``body_share`` of patch positions that are most often on a person."""
+    count = max(1, round(settings.body_share * occupied.size))
+    keep = np.zeros(occupied.shape, bool)
+    keep.flat[np.argsort(-occupied, axis=None, kind="stable")[:count]] = True
+    return keep
 
 
 def head_prior(body: Flags, settings: Settings) -> Flags:

@@ -42,9 +42,9 @@ _RANGES: dict[str, tuple[float, float]] = {
     "hsv_weight": (0, inf),
     "mscr_height_weight": (0, inf),
     "mscr_colour_weight": (0, inf),
-    "sdalf_scale": (0, inf),
     "whitening": (0, 0.5),
     "hubness": (0, 1),
+    "centring": (0, 2),
 }
 
 
@@ -92,10 +92,10 @@ class Settings:
     hsv_weight: float = 0.6
     mscr_height_weight: float = 0.4
     mscr_colour_weight: float = 1.0
-    sdalf_scale: float = 0.1
     # The adaptive method
     whitening: float = 0.15
-    hubness: float = 0.7
+    hubness: float = 0.3
+    centring: float = 0.2
 
     def __post_init__(self) -> None:
         if not isinstance(self.scales, tuple | list) or not isinstance(self.equalise, bool):

@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import ir
 from numba.core import cgutils, codegen, config, types
+from numba.core.types.containers import Tuple
 from numba.extending import intrinsic, models, register_model
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -160,7 +161,7 @@ def multiply_add(_: Any, sums: Any, vector: Any, number: Any) -> Any:
 @_intrinsic
 def keep_greater(_: Any, best: Any, labels: Any, rival: Any, label: Any) -> Any:
     """Return ``best`` and ``labels``, with ``rival`` and ``label`` in the lanes that it wins."""
-    pair = types.BaseTuple.from_types((best, labels))
+    pair = Tuple((best, labels))
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
         wins = _greater(builder, args[2], args[0])
