@@ -23,7 +23,7 @@ def tint(picture: Picture) -> Floats:
     shares = np.stack(
         [cv2.calcHist([picture], [c], None, [256], [0, 256]).ravel() for c in range(3)]
     )
-    shares /= picture.size // 3
+    shares = shares / (picture.size // 3)
     black = _LEVELS[(shares.cumsum(axis=1) < _DARKEST).sum(axis=1)]
     black -= black.min()
     lit = (_LEVELS - black[:, None]).clip(0.01)

@@ -101,7 +101,13 @@ class Ranker:
         if probes.mirrored is None:
             return self.matcher.scores(probes.readings, candidates)
         both = self.matcher.scores(Encoded.join([probes.readings, probes.mirrored]), candidates)
-        return np.asarray(both.reshape(2, -1, len(candidates)).mean(axis=0))
+        # A wrong reading looks unusual all over, and Eq. 16 would reward it for that.
+        level = probes.readings.salience.mean(axis=1)
+        least = np.minimum.reduceat(level, probes.firsts).repeat(
+            np.diff([*probes.firsts, len(level)])
+        )
+        evenness = np.square(least / np.maximum(level, 1e-6))[:, None]
+        return np.asarray(both.reshape(2, -1, len(candidates)).mean(axis=0) * evenness)
 
     def _readings(self, shot: Shot) -> list[Shot]:
         if shot.cast is not None or not self._method.adaptive:

@@ -14,7 +14,8 @@ def sorted_distances(found: Correspondence) -> Floats:
     """Arrange the matches in the reference pictures as this module's ``distances``."""
     distances = np.ascontiguousarray(found.squared_distance.transpose(2, 1, 0))
     distances.sort(axis=-1)
-    return np.sqrt(distances)
+    np.sqrt(distances, out=distances)
+    return distances
 
 
 def distance_salience(distances: Floats, beta: float) -> Floats:

@@ -21,6 +21,7 @@ class Projection:
 
     mean: Floats
     axes: Floats
+    offset: Floats
     gains: Floats
     unit: float
 
@@ -44,15 +45,19 @@ class Projection:
         gains = variances**-whitening
         gains *= np.sqrt(variances.sum() / (variances * gains**2).sum())
         unit = longest * max(float(gains.max()), 1.0) / _STEPS
-        return cls(mean, np.ascontiguousarray(axes), gains, unit)
+        return cls(mean, np.ascontiguousarray(axes), mean @ axes, gains, unit)
 
     def __call__(self, descriptors: Floats) -> Patches:
         """Project one picture's rows x columns x depth."""
-        centred = descriptors.reshape(-1, len(self.mean)) - self.mean
-        projected = centred @ self.axes
-        missed = np.vecdot(centred, centred) - np.vecdot(projected, projected)
-        values = np.rint(projected * (self.gains / np.float32(self.unit)))
-        energy = np.vecdot(values, values) + np.maximum(missed, 0) / self.unit**2
+        # Centring after the product saves a pass over the descriptors.
+        flat = descriptors.reshape(-1, len(self.mean))
+        projected = flat @ self.axes
+        projected -= self.offset
+        spread = np.vecdot(flat, flat) - 2 * (flat @ self.mean) + self.mean @ self.mean
+        missed = np.maximum(spread - np.vecdot(projected, projected), 0)
+        projected *= self.gains / np.float32(self.unit)
+        values = np.rint(projected, out=projected)
+        energy = np.vecdot(values, values) + missed / self.unit**2
         grid = (1, *descriptors.shape[:2])
         return Patches(
             values.astype(np.int16).reshape(*grid, -1),
