@@ -24,7 +24,7 @@ from resight.cli.options import (
 from resight.cli.output import complain, counted, print_json, print_table, progress_bar, say
 from resight.errors import UsageError
 from resight.gallery.catalogue import undated_note
-from resight.gallery.gallery import SHORTLIST
+from resight.gallery.gallery import SHORTLIST, check_add
 from resight.salience.methods import DEFAULT_METHOD
 
 
@@ -47,6 +47,7 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Add pictures of people to the gallery."""
+    check_add(crops, camera, start)
     with open_gallery(context, gallery, create=True) as opened, progress_bar("Adding") as progress:
         added = opened.add(
             paths, crops=crops, camera=camera, start=start, restore=restore, progress=progress

@@ -79,15 +79,7 @@ class Gallery:
             restore: also add what ``forget`` has erased.
             progress: told of each picture.
         """
-        if camera is not None and not (isinstance(camera, str) and camera.strip()):
-            raise UsageError(f"a camera's name must be text that is not blank, not {camera!r}")
-        if not crops and boxes is None:
-            raise UsageError(
-                "resight cannot find the people in a scene by itself: if each picture is one "
-                "person, "
-                "say so (--crops, or crops=True), or else give their boxes"
-            )
-        moment = None if start is None else parse_time(start)
+        moment = check_add(crops or boxes is not None, camera, start)
         from resight.gallery import ingest
 
         return ingest.add(
@@ -227,6 +219,19 @@ class Gallery:
 
         self._fitted = self._fitted or Fitted(self._database)
         return self._fitted
+
+
+def check_add(located: bool, camera: str | None, start: Time | None) -> datetime | None:
+    """Refuse wrong options to ``add``, and read its time. This needs no gallery to exist."""
+    if camera is not None and not (isinstance(camera, str) and camera.strip()):
+        raise UsageError(f"a camera's name must be text that is not blank, not {camera!r}")
+    if not located:
+        raise UsageError(
+            "resight cannot find the people in a scene by itself: if each picture is one "
+            "person, "
+            "say so (--crops, or crops=True), or else give their boxes"
+        )
+    return None if start is None else parse_time(start)
 
 
 def _flat(arguments: Sequence[Any]) -> list[Any]:

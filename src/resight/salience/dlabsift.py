@@ -95,6 +95,17 @@ def dlabsift(picture: Picture, settings: Settings) -> Floats:
     return out
 
 
+def colour_directions(settings: Settings) -> Floats:
+    """Give one unit descriptor for each bin of a and of b that an sRGB colour can fall in."""
+    cube = np.indices((2, 2, 2), np.uint8).reshape(3, 1, 8).transpose(1, 2, 0) * np.uint8(255)
+    bins = ((to_lab(cube)[:, 0] + 128) * settings.bins / 256).astype(int)
+    slots = [c * settings.bins + b for c in (1, 2) for b in range(bins[c].min(), bins[c].max() + 1)]
+    directions = np.zeros((len(slots), settings.depth), np.float32)
+    for scale in range(len(settings.scales)):
+        directions[range(len(slots)), np.add(slots, 3 * settings.bins * scale)] = 1
+    return np.asarray(directions / len(settings.scales) ** 0.5)
+
+
 @cache
 def _subsampling(
     settings: Settings, scale: float

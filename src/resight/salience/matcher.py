@@ -11,6 +11,7 @@ from resight.parallel import each, in_slices, run_all, single_threaded_blas
 from resight.salience import outliers, priors, sdalf
 from resight.salience.arrays import Floats, Indices, Picture, Positions
 from resight.salience.correspondence import Patches, adjacency_search, patch_similarity
+from resight.salience.dlabsift import colour_directions
 from resight.salience.features import Features
 from resight.salience.methods import Method
 from resight.salience.ocsvm import ocsvm_salience
@@ -20,6 +21,7 @@ from resight.salience.similarity import patch_scores
 FEWEST_REFERENCES = 10
 """With fewer, nothing can be called unusual, and all patches weigh alike."""
 
+_ENOUGH_REFERENCES = 50  # Up to here, salience is evened out by as much as references lack
 _SAMPLE = 32  # Reference pictures from each side that set the projection, bounds and hubness
 _PROBES = 32  # Pictures a task: whole vectors of patches, and results that stay in the cache
 _CANDIDATES = 128
@@ -91,6 +93,7 @@ class Matcher:
             side[: self.settings.references] for side in (reference, probe_reference) if len(side)
         ]
         self._plentiful = min(map(len, sides)) >= min(FEWEST_REFERENCES, self.settings.references)
+        self._trust = min(1, min(map(len, sides)) / min(_ENOUGH_REFERENCES, self.settings.references))
         self._kind = method.salience if self._plentiful else None
 
         self.keep = np.ones(self.settings.grid, bool)
@@ -176,9 +179,11 @@ class Matcher:
         )
         # Descriptors have no negative values, so no two are further apart than this.
         longest = (2 * 3 * (len(settings.scales) + 1)) ** 0.5
+        # A colour that no reference wears is the best clue of all, so it must survive.
+        colours = colour_directions(settings)
         whitening = settings.whitening if self.method.adaptive else 0
         with single_threaded_blas():
-            return Projection.fit(np.concatenate(sample), settings.dimensions, longest, whitening)
+            return Projection.fit(np.concatenate(sample), colours, settings.dimensions, longest, whitening)
 
     def _describe(self, pictures: Sequence[Picture]) -> Patches:
         def describe(picture: Picture) -> Patches:
@@ -230,8 +235,10 @@ class Matcher:
         low, high = self._bounds
         scaled = np.clip((raw[0] - low) / max(high - low, 1e-6), 0, 1)
         if self._kind == "density-distance":
-            return outliers.combined_salience(raw[1], scaled, self.settings.alpha)
-        return np.asarray(self.settings.floor + (1 - self.settings.floor) * scaled)
+            salience = outliers.combined_salience(raw[1], scaled, self.settings.alpha)
+        else:
+            salience = self.settings.floor + (1 - self.settings.floor) * scaled
+        return np.asarray(self._trust * salience + (1 - self._trust))
 
     def _colours(self, pictures: Sequence[Picture]) -> list[tuple[Floats, Floats]]:
         if not self.method.sdalf:

@@ -9,6 +9,7 @@ from resight.salience.arrays import Floats
 from resight.salience.correspondence import Patches
 
 _STEPS = 20_000  # For the longest possible vector: int16 holds it, and int32 its squared distances.
+_NEEDED = 0.015  # A variance that ranks among the first hundred components of real patches
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,12 @@ class Projection:
     unit: float
 
     @classmethod
-    def fit(cls, sample: Floats, dimensions: int, longest: float, whitening: float = 0) -> Self:
+    def fit(cls, sample: Floats, needed: Floats, dimensions: int, longest: float, whitening: float = 0) -> Self:
         """Learn from patches x depth.
 
         Args:
             sample: descriptors, without labels.
+            needed: unit directions to keep even if the sample never varies along them.
             dimensions: how many components to keep; rounded up to an even number.
             longest: a bound on any descriptor's distance from the mean.
             whitening: the power of its variance by which a component is divided. At 0,
@@ -38,10 +40,10 @@ class Projection:
         """
         mean = sample.mean(axis=0)
         centred = sample - mean
-        variances, axes = np.linalg.eigh(centred.T @ centred)
+        variances, axes = np.linalg.eigh(centred.T @ centred / len(sample) + _NEEDED * (needed.T @ needed))
         count = min(dimensions + dimensions % 2, len(mean) // 2 * 2)
         variances, axes = variances[::-1][:count], axes[:, ::-1][:, :count]
-        variances = np.maximum(variances, max(variances[0], 1.0) * 1e-3)
+        variances = np.maximum(variances, 1e-3)
         gains = variances**-whitening
         gains *= np.sqrt(variances.sum() / (variances * gains**2).sum())
         unit = longest * max(float(gains.max()), 1.0) / _STEPS

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from people import crowd, person
+from resight.appearance import colour
+
+CAMERAS = {
+    "warm": lambda p: p * (1, 0.8, 0.5),
+    "blue veil": lambda p: p * 0.8 + (0, 15, 50),
+    "washed out": lambda p: p * 0.5 + 110,
+    "dim": lambda p: p * 0.4,
+}
+
+
+def through(camera, picture):
+    return CAMERAS[camera](picture).round().astype(np.uint8)
+
+
+@pytest.mark.parametrize("camera", CAMERAS)
+def test_an_odd_cameras_sightings_are_found(gallery, camera):
+    crowd(gallery, 12, camera="plain")
+    ids = gallery.add([through(camera, person(i)) for i in range(12, 36)], crops=True, camera=camera).sightings
+    assert tuple(gallery.find(person(i, 1))[0].sighting.id for i in range(12, 36)) == ids
+
+
+@pytest.mark.parametrize("camera", CAMERAS)
+def test_an_odd_cameras_photos_find_people(gallery, camera):
+    ids = crowd(gallery, 36)
+    firsts = [gallery.find(through(camera, person(i, 1)))[0].sighting.id for i in range(36)]
+    assert np.mean(np.equal(firsts, ids)) > 0.8
+
+
+@pytest.mark.parametrize("camera", ["warm", "blue veil"])
+def test_a_white_top_is_still_white(camera):
+    cast = colour.cast(np.stack([colour.tint(through(camera, person(i))) for i in range(36)]))
+    top = colour.remove_cast(through(camera, person(4)), cast)[30:60, 18:30].mean(axis=(0, 1))
+    assert np.ptp(top) < 0.1 * top.mean()
+
+
+def test_a_neutral_camera_has_no_cast():
+    assert not colour.cast(np.stack([colour.tint(person(i)) for i in range(36)])).any()
+
+
+@pytest.mark.parametrize("camera", ["shared", "own"])
+def test_a_red_coat_that_fills_the_crop_is_not_mistaken_for_a_cast(gallery, camera):
+    def coat(shade, shot):
+        picture = person(4, shot)
+        picture[20:110] = (picture[20:110, :, :1] / 255 * 0.2 + 0.8) * shade
+        return picture
+
+    crowd(gallery, camera="shared")
+    gallery.add(coat((120, 120, 120), 0), crops=True, camera="shared")
+    (red,) = gallery.add(coat((220, 30, 30), 0), crops=True, camera=camera).sightings
+    assert gallery.find(coat((220, 30, 30), 1))[0].sighting.id == red
+
+
+def test_a_greyscale_photo_does_not_prefer_colourless_people(gallery):
+    ids = crowd(gallery)
+    gallery.add(colour.to_grey(person(33)), crops=True)
+    assert gallery.find(colour.to_grey(person(3, 1)))[0].sighting.id == ids[3]

@@ -1,0 +1,103 @@
+"""The installed command, run as a user runs it."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from people import person, save
+
+
+@pytest.fixture
+def resight(tmp_path):
+    def run(*arguments, status=0, **environment):
+        environment = {**os.environ, "RESIGHT_GALLERY": "site", **environment}
+        command = [sys.executable, "-m", "resight", *map(str, arguments)]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, input="")
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr
+        return json.loads(done.stdout) if "--json" in arguments else done
+
+    return run
+
+
+@pytest.fixture
+def site(tmp_path, resight):
+    for i in range(12):
+        save(person(i), tmp_path / "door" / f"{i:02}.png")
+    save(person(4, 1), tmp_path / "query.png")
+    assert resight("add", "door", "--crops", "--start", "2027-01-04 08:15", TZ="EST5").stdout == "Added 12 sightings.\n"
+
+
+@pytest.mark.usefixtures("site")
+def test_the_whole_path(resight, tmp_path):
+    found = resight("find", "query.png", "--top", 3, "--json", TZ="UTC")
+    assert (found["found"], len(found["matches"])) == (None, 3)
+    source = str(tmp_path / "door" / "04.png")
+    expected = {"sighting": 5, "source": source, "camera": "door", "start": None, "end": None, "time": "2027-01-04T13:15:00+00:00"}
+    assert found["matches"][0].items() >= {**expected, "probability": None}.items()
+    assert resight("list", "--json", TZ="UTC")["sightings"][4].items() >= expected.items()
+    assert resight("show", 5, "--json")["source"] == source
+    assert "04.png" in resight("find", "query.png").stdout.splitlines()[1]
+    assert "--yes" in resight("forget", 5, status=2).stderr
+    assert resight("forget", 5, "--yes", "--json") == {"forgotten": [5]}
+    assert "1 left out as forgotten" in resight("add", "door", "--crops").stdout
+    for arguments in (("--gallery", "site", "stats"), ("stats", "--gallery", "site")):
+        assert resight(*arguments, "--json", RESIGHT_GALLERY="other")["cameras"] == {"door": 11}
+
+
+@pytest.mark.usefixtures("site")
+def test_start_up(resight):
+    for command in ("--help", "list", "stats"):
+        lines = resight(command, PYTHONPROFILEIMPORTTIME="1").stderr.splitlines()
+        loaded = {line.split("|")[-1].strip() for line in lines}
+        assert "typer" in loaded
+        assert not loaded & {"numpy", "numba", "cv2", "PIL", "scipy", "sklearn", "matplotlib"}
+    resight("find", "query.png")
+    second = resight("find", "query.png", NUMBA_DEBUG_CACHE="1", PYTHONPROFILEIMPORTTIME="1")
+    assert "data loaded" in second.stdout
+    assert "saved" not in second.stdout
+    assert "sklearn" not in second.stderr
+    assert "matplotlib" not in second.stderr
+
+
+def test_a_bad_file_is_named_and_names_stay_text(resight, tmp_path):
+    save(person(0), tmp_path / "[bold]x" / "\x1b[2Ja.png")
+    (tmp_path / "[bold]x" / "[red]b.png").touch()
+    done = resight("add", "[bold]x", "--crops", status=1)
+    assert done.stderr == "Skipped [bold]x/[red]b.png: the file is empty\n"
+    assert done.stdout == "Added 1 sighting; 1 skipped.\n"
+    assert r"[bold]x/\x1b[2Ja.png" in resight("list").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        (["list"], 1, "no gallery at site"),
+        (["add", "x"], 2, "--crops"),
+        (["add", "x", "--crops", "--start", "03/04/2027"], 2, "ISO order"),
+        (["evaluate", "nowhere"], 1, "no such folder"),
+        (["evaluate", ".", "--set", "alpha"], 2, "alpha=0.5"),
+    ],
+)
+def test_mistakes(resight, tmp_path, arguments, status, cause):
+    assert cause in resight(*arguments, status=status).stderr
+    assert not (tmp_path / "site").exists()
+
+
+def test_evaluate(resight, tmp_path):
+    for i in range(6):
+        for shot, camera in enumerate("ab"):
+            save(person(i, shot), tmp_path / "set" / str(i) / camera / "x.png")
+    found = resight("evaluate", "set", "--method", "ddsal", "--set", "alpha=0.5", "--json")
+    assert [found[key] for key in ("rank1", "rank5", "rank10", "rank20", "map")] == [100] * 5
+    assert "100.0 ±0.0" in resight("evaluate", "set").stdout
+
+
+def test_the_demo_finds_its_figure(resight, tmp_path):
+    found = resight("demo", "--json")
+    assert found["matches"][0]["source"] == found["truth"]
+    assert (tmp_path / found["picture"]).stat().st_size > 50_000
+    assert not (tmp_path / "site").exists()

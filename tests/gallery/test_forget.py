@@ -1,0 +1,99 @@
+import json
+import sqlite3
+from contextlib import closing
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+
+from people import crowd, person, save
+from resight import Gallery, GalleryError, UsageError
+
+
+def rows(tmp_path, query):
+    with closing(sqlite3.connect(tmp_path / "gallery" / "gallery.sqlite")) as db:
+        return db.execute(query).fetchall()
+
+
+def test_nothing_of_a_forgotten_sighting_stays_on_disk(gallery, tmp_path):
+    path = save(person(30), tmp_path / "secret-camera" / "secret-name.png")
+    gallery.add(path, crops=True)
+    crowd(gallery)
+    gallery.find(path)
+    ((crop, signature),) = rows(tmp_path, "SELECT crop, signature FROM views JOIN derived USING (sighting) WHERE sighting = 1")
+    traces = [crop[500:540], crop[-200:-160], signature, b"secret-name", b"secret-camera"]
+
+    def on_disk():
+        data = b"".join(file.read_bytes() for file in (tmp_path / "gallery").iterdir())
+        return [trace in data for trace in traces]
+
+    assert all(on_disk())
+    gallery.forget(1)
+    assert not any(on_disk())
+    assert path.exists()
+
+
+def test_a_forgotten_sighting_leaves_no_mark_on_another_connections_scores(gallery, tmp_path):
+    crowd(gallery)
+    before = gallery.find(person(3, 1))
+    with Gallery.open(tmp_path / "gallery") as other:
+        extra = other.add(person(3, 2), crops=True).sightings
+        assert gallery.find(person(3, 1)) != before
+        other.forget(extra)
+    assert gallery.find(person(3, 1)) == before
+
+
+def test_add_brings_it_back_only_when_told(gallery):
+    frame, boxes = np.hstack([person(0), person(1)]), [(0, 0, 48, 128), (48, 0, 96, 128)]
+    gallery.add(frame, boxes=boxes)
+    gallery.forget(2)
+    again = gallery.add(frame, boxes=boxes)
+    assert (again.sightings, again.known, again.forgotten) == ((), 1, 1)
+    assert gallery.add(frame, boxes=boxes, restore=True).sightings == (3,)
+
+
+def test_conditions_narrow_each_other(gallery, tmp_path):
+    for i, name in enumerate(["a/1.png", "a/2.png", "ab/3.png"]):
+        gallery.add(save(person(i), tmp_path / name), crops=True)
+    gallery.add(person(5), crops=True, camera="a", start=datetime.now() - timedelta(days=40))
+
+    def chosen(*sightings, **conditions):
+        return gallery.forget(*sightings, **conditions, dry_run=True)
+
+    assert chosen(source=tmp_path / "a") == (1, 2)
+    assert chosen(source=tmp_path / "a" / ".." / "ab" / "3.png") == (3,)
+    assert chosen(camera="a") == (1, 2, 4)
+    assert chosen(2, 3, camera="a") == (2,)
+    assert chosen(older_than="30d") == (4,)
+    assert chosen(older_than="6 weeks") == ()
+    assert chosen(older_than="0s") == (1, 2, 3, 4)
+    assert chosen([], camera="a") == ()
+    assert gallery.stats().sightings == 4
+
+
+@pytest.mark.parametrize(
+    ("sightings", "conditions", "error"),
+    [
+        ((), {}, UsageError),
+        ((), {"source": ""}, UsageError),
+        ((), {"older_than": "30"}, UsageError),
+        ((), {"older_than": "1 month"}, UsageError),
+        ((1, 99), {}, GalleryError),
+        ((), {"camera": "' OR 1=1 --"}, GalleryError),
+        ((), {"source": "%"}, GalleryError),
+    ],
+)
+def test_a_mistake_erases_nothing(gallery, sightings, conditions, error):
+    crowd(gallery, 2)
+    with pytest.raises(error):
+        gallery.forget(*sightings, **conditions)
+    assert gallery.stats().sightings == 2
+
+
+def test_searches_and_erasures_are_logged(gallery, tmp_path):
+    crowd(gallery, 2)
+    gallery.find(person(1, 1))
+    gallery.forget(2)
+    (find, searched), (forget, erased) = rows(tmp_path, "SELECT action, detail FROM log")
+    assert (find, json.loads(searched)["matches"]) == ("find", [2, 1])
+    assert (forget, json.loads(erased)) == ("forget", {"sightings": [2]})
