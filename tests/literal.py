@@ -9,7 +9,13 @@ from scipy import ndimage
 def lab(picture):
     rgb = picture / 255
     linear = np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
-    matrix = np.array([[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]])
+    matrix = np.array(
+        [
+            [0.412453, 0.357580, 0.180423],
+            [0.212671, 0.715160, 0.072169],
+            [0.019334, 0.119193, 0.950227],
+        ]
+    )
     xyz = linear @ matrix.T / matrix.sum(axis=1)
     x, y, z = np.moveaxis(np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116), -1, 0)
     return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
@@ -26,7 +32,10 @@ def dlabsift(prepared, s):
             y, x, parts = round(top), round(left), []
             for scale, small in zip(s.scales, shrunk, strict=True):
                 side = round(s.patch * scale)
-                v, u = min(round(y * scale), small.shape[0] - side), min(round(x * scale), small.shape[1] - side)
+                v, u = (
+                    min(round(y * scale), small.shape[0] - side),
+                    min(round(x * scale), small.shape[1] - side),
+                )
                 for channel, span in enumerate([(0, 100), (-128, 128), (-128, 128)]):
                     values = small[v : v + side, u : u + side, channel].clip(*span)
                     counts = np.histogram(values, s.bins, span)[0]
@@ -41,7 +50,10 @@ def _shrunk(image, scale, s):
     sigma = s.colour_blur / scale
     radius = (round(8 * sigma + 1) | 1) // 2
     blurred = ndimage.gaussian_filter(image, sigma, mode="nearest", radius=radius, axes=(0, 1))
-    ys, xs = ([int((i + 0.5) * n / round(n * scale)) for i in range(round(n * scale))] for n in image.shape[:2])
+    ys, xs = (
+        [int((i + 0.5) * n / round(n * scale)) for i in range(round(n * scale))]
+        for n in image.shape[:2]
+    )
     return blurred[np.ix_(ys, xs)]
 
 
@@ -69,7 +81,10 @@ def best_match(patch, m, picture, slack):
     """Eq. 12-14: the distance to the nearest patch in the rows about m, and its row and column."""
     rows, columns, _ = picture.shape
     return min(
-        (math.dist(patch, picture[a, n]), (a, n)) for a in range(rows) if abs(a - m) <= slack for n in range(columns)
+        (math.dist(patch, picture[a, n]), (a, n))
+        for a in range(rows)
+        if abs(a - m) <= slack
+        for n in range(columns)
     )
 
 

@@ -19,7 +19,9 @@ def through(camera, picture):
 @pytest.mark.parametrize("camera", CAMERAS)
 def test_an_odd_cameras_sightings_are_found(gallery, camera):
     crowd(gallery, 12, camera="plain")
-    ids = gallery.add([through(camera, person(i)) for i in range(12, 36)], crops=True, camera=camera).sightings
+    ids = gallery.add(
+        [through(camera, person(i)) for i in range(12, 36)], crops=True, camera=camera
+    ).sightings
     assert tuple(gallery.find(person(i, 1))[0].sighting.id for i in range(12, 36)) == ids
 
 

@@ -15,7 +15,9 @@ def resight(tmp_path):
     def run(*arguments, status=0, **environment):
         environment = {**os.environ, "RESIGHT_GALLERY": "site", **environment}
         command = [sys.executable, "-m", "resight", *map(str, arguments)]
-        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, input="")
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True, input=""
+        )
         assert done.returncode == status, done.stderr
         assert "Traceback" not in done.stderr
         return json.loads(done.stdout) if "--json" in arguments else done
@@ -28,7 +30,10 @@ def site(tmp_path, resight):
     for i in range(12):
         save(person(i), tmp_path / "door" / f"{i:02}.png")
     save(person(4, 1), tmp_path / "query.png")
-    assert resight("add", "door", "--crops", "--start", "2027-01-04 08:15", TZ="EST5").stdout == "Added 12 sightings.\n"
+    assert (
+        resight("add", "door", "--crops", "--start", "2027-01-04 08:15", TZ="EST5").stdout
+        == "Added 12 sightings.\n"
+    )
 
 
 @pytest.mark.usefixtures("site")
@@ -36,7 +41,14 @@ def test_the_whole_path(resight, tmp_path):
     found = resight("find", "query.png", "--top", 3, "--json", TZ="UTC")
     assert (found["found"], len(found["matches"])) == (None, 3)
     source = str(tmp_path / "door" / "04.png")
-    expected = {"sighting": 5, "source": source, "camera": "door", "start": None, "end": None, "time": "2027-01-04T13:15:00+00:00"}
+    expected = {
+        "sighting": 5,
+        "source": source,
+        "camera": "door",
+        "start": None,
+        "end": None,
+        "time": "2027-01-04T13:15:00+00:00",
+    }
     assert found["matches"][0].items() >= {**expected, "probability": None}.items()
     assert resight("list", "--json", TZ="UTC")["sightings"][4].items() >= expected.items()
     assert resight("show", 5, "--json")["source"] == source

@@ -42,19 +42,28 @@ def market(tmp_path):
 )
 def test_layouts(tmp_path, names, layout, queries, gallery):
     found = evaluate(make(tmp_path, names), trials=2)
-    assert (found.layout, found.queries, found.gallery, found.unmatched) == (layout, 2 * queries, gallery, 0)
+    assert (found.layout, found.queries, found.gallery, found.unmatched) == (
+        layout,
+        2 * queries,
+        gallery,
+        0,
+    )
     assert (found.rank1, found.rank20, found.map) == (100, 100, 100)
 
 
 def test_wrong_labels_score_badly_and_change_no_score(viper, tmp_path):
     options = {"splits": tmp_path / "splits.json", "scores": tmp_path / "scores.npz"}
-    options["splits"].write_text(json.dumps([{"reference": [*range(25, 48, 2)], "test": [*range(1, 24, 2)]}]))
+    options["splits"].write_text(
+        json.dumps([{"reference": [*range(25, 48, 2)], "test": [*range(1, 24, 2)]}])
+    )
     evaluate(viper, **options)
     before = np.load(options["scores"])["adaptive/0"]
     for number in range(12):
         save(person((number + 1) % 12, 0), viper / f"cam_a/{number * 2 + 1:03}_0.bmp")
     assert evaluate(viper, **options).rank1 == 0
-    np.testing.assert_allclose(np.load(options["scores"])["adaptive/0"], np.roll(before, -1, axis=1), rtol=1e-5)
+    np.testing.assert_allclose(
+        np.load(options["scores"])["adaptive/0"], np.roll(before, -1, axis=1), rtol=1e-5
+    )
 
 
 def test_halves_are_seeded_disjoint_and_referenced_across_cameras(viper):
@@ -64,8 +73,15 @@ def test_halves_are_seeded_disjoint_and_referenced_across_cameras(viper):
     assert plan(data, 3, None, 0, None)[1] == trials[:3] != plan(data, 3, None, 1, None)[1]
     for trial in trials:
         sides = trial.probes, trial.gallery, trial.reference, trial.probe_reference
-        assert [{data.samples[i].camera for i in side} for side in sides] == [{"cam_b"}, {"cam_a"}, {"cam_a"}, {"cam_b"}]
-        probes, gallery, reference, others = ({data.samples[i].person for i in side} for side in sides)
+        assert [{data.samples[i].camera for i in side} for side in sides] == [
+            {"cam_b"},
+            {"cam_a"},
+            {"cam_a"},
+            {"cam_b"},
+        ]
+        probes, gallery, reference, others = (
+            {data.samples[i].person for i in side} for side in sides
+        )
         assert probes == gallery
         assert not probes & (reference | others)
 
@@ -78,7 +94,13 @@ def test_market_conventions(market):
     save(person(2), test / "0000_c2s1_000009_00.png")  # A distractor that beats the true match
     save(person(30), market / "query/0999_c1s1_000001_00.png")
     found = evaluate(market)
-    assert (found.protocol, found.trials, found.queries, found.unmatched, found.gallery) == ("fixed split", 1, 12, 1, 14)
+    assert (found.protocol, found.trials, found.queries, found.unmatched, found.gallery) == (
+        "fixed split",
+        1,
+        12,
+        1,
+        14,
+    )
     assert found.rank1 == pytest.approx(100 * 11 / 12)
     assert "Left out 1" in found.notes[0]
 
@@ -100,17 +122,26 @@ def test_evaluate_scores_as_find_does(tmp_path, gallery):
     saved = np.load(tmp_path / "scores.npz")
     gallery.add(folder / "bounding_box_test", crops=True)
     found = {m.source: m.score for m in gallery.find(folder / saved["probes/0"][3], top=14)}
-    assert [found[folder / name] for name in saved["gallery/0"]] == pytest.approx(saved["adaptive/0"][3], rel=2e-3)
+    assert [found[folder / name] for name in saved["gallery/0"]] == pytest.approx(
+        saved["adaptive/0"][3], rel=2e-3
+    )
 
 
 def test_several_methods_a_shortlist_and_a_plot(viper, tmp_path):
-    found = evaluate(viper, method=["pridd", "patmatch"], trials=2, shortlist=3, plot=tmp_path / "cmc.svg")
-    assert [(r.method, r.mask, r.rank1) for r in found.methods] == [("pridd", "none", 100), ("patmatch", "none", 100)]
+    found = evaluate(
+        viper, method=["pridd", "patmatch"], trials=2, shortlist=3, plot=tmp_path / "cmc.svg"
+    )
+    assert [(r.method, r.mask, r.rank1) for r in found.methods] == [
+        ("pridd", "none", 100),
+        ("patmatch", "none", 100),
+    ]
     assert found.methods[0].salience_seconds > found.methods[1].salience_seconds == 0
     assert "100.0%  patmatch" in (tmp_path / "cmc.svg").read_text()
 
 
-@pytest.mark.parametrize(("name", "cause"), [("cam_a/holiday.bmp", "does not fit"), ("cam_a/001_0.bmp", "empty")])
+@pytest.mark.parametrize(
+    ("name", "cause"), [("cam_a/holiday.bmp", "does not fit"), ("cam_a/001_0.bmp", "empty")]
+)
 def test_a_bad_file_is_named(viper, name, cause):
     (viper / name).write_bytes(b"")
     with pytest.raises(InputError, match=f"{name}: .*{cause}"):
@@ -140,7 +171,9 @@ def test_bad_splits_are_explained(viper, tmp_path, text, cause):
         evaluate(viper, splits=tmp_path / "s.json")
 
 
-@pytest.mark.parametrize("options", [{"trials": 0}, {"seed": -1}, {"probe": "cam_c"}, {"method": []}])
+@pytest.mark.parametrize(
+    "options", [{"trials": 0}, {"seed": -1}, {"probe": "cam_c"}, {"method": []}]
+)
 def test_bad_options_are_refused(viper, options):
     with pytest.raises(UsageError):
         evaluate(viper, **options)

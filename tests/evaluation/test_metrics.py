@@ -32,4 +32,6 @@ def test_average_precision_equals_scikit_learns(seed, size):
     random = np.random.default_rng(seed)
     scores, same = random.random(size), random.random(size) < 0.3
     same[0] = True
-    assert measure([scores], [same]).map == pytest.approx(100 * average_precision_score(same, scores))
+    assert measure([scores], [same]).map == pytest.approx(
+        100 * average_precision_score(same, scores)
+    )

@@ -18,7 +18,10 @@ from resight.gallery.views import View
 
 def test_a_folder_with_clutter_bad_files_odd_names_and_a_loop(gallery, tmp_path):
     folder = tmp_path / "大门 café"
-    good = [save(person(i), folder / name, "PNG") for i, name in enumerate(["a b.JPG", "m.png", "z人.png"])]
+    good = [
+        save(person(i), folder / name, "PNG")
+        for i, name in enumerate(["a b.JPG", "m.png", "z人.png"])
+    ]
     for name in (".DS_Store", "._a.jpg", "Thumbs.db", "notes.txt", "b-text.jpg"):
         (folder / name).write_text("not a picture")
     (folder / "c-empty.png").touch()
@@ -59,7 +62,12 @@ def test_a_file_is_known_by_its_content(gallery, tmp_path):
 
 def test_boxes_are_clipped_and_each_is_a_sighting(gallery):
     frame = np.hstack([person(0), person(1), person(2)])
-    gallery.add(frame, boxes=[(-10, -5, 48.2, 200), (48, 0, 96, 128)], camera="door", start="2027-01-04T08:15")
+    gallery.add(
+        frame,
+        boxes=[(-10, -5, 48.2, 200), (48, 0, 96, 128)],
+        camera="door",
+        start="2027-01-04T08:15",
+    )
     assert [s.box for s in gallery.list()] == [(0, 0, 48, 128), (48, 0, 96, 128)]
     np.testing.assert_array_equal(gallery.crop(2), person(1))
     sighting = gallery.show(2)
@@ -77,7 +85,9 @@ def test_equal_frames_at_different_times_are_different_sightings(gallery):
     assert gallery.stats().sightings == 2
 
 
-@pytest.mark.parametrize("box", [(5, 5, 5, 50), (30, 5, 10, 50), (100, 0, 140, 50), (0, 0, np.nan, 5), (1, 2, 3)])
+@pytest.mark.parametrize(
+    "box", [(5, 5, 5, 50), (30, 5, 10, 50), (100, 0, 140, 50), (0, 0, np.nan, 5), (1, 2, 3)]
+)
 def test_a_bad_box_is_refused_and_nothing_is_stored(gallery, box):
     with pytest.raises(UsageError, match="left, top, right, bottom"):
         gallery.add(person(0), boxes=[(0, 0, 20, 60), box])
@@ -85,7 +95,15 @@ def test_a_bad_box_is_refused_and_nothing_is_stored(gallery, box):
 
 
 @pytest.mark.parametrize(
-    "array", [person(0) / 255, person(0).transpose(2, 0, 1), person(0)[:0], person(0)[..., 0], np.empty((0, 9, 9, 3)), None]
+    "array",
+    [
+        person(0) / 255,
+        person(0).transpose(2, 0, 1),
+        person(0)[:0],
+        person(0)[..., 0],
+        np.empty((0, 9, 9, 3)),
+        None,
+    ],
 )
 def test_a_bad_array_gets_the_contract(gallery, array):
     for call in (lambda: gallery.add(person(1), array, crops=True), lambda: gallery.find(array)):
@@ -95,7 +113,14 @@ def test_a_bad_array_gets_the_contract(gallery, array):
 
 
 def test_batches_and_reversed_views_are_pictures(gallery):
-    assert len(gallery.add(np.stack([person(0), person(1)]), person(2)[..., ::-1], crops=True).sightings) == 3
+    assert (
+        len(
+            gallery.add(
+                np.stack([person(0), person(1)]), person(2)[..., ::-1], crops=True
+            ).sightings
+        )
+        == 3
+    )
 
 
 def test_a_scene_is_never_taken_for_a_crop(gallery):
@@ -106,7 +131,12 @@ def test_a_scene_is_never_taken_for_a_crop(gallery):
 @given(st.integers(1, 1500), st.integers(1, 1500), st.data())
 def test_any_box_keeps_some_pixels(height, width, data):
     left, top = data.draw(st.integers(0, width - 1)), data.draw(st.integers(0, height - 1))
-    box = left, top, data.draw(st.integers(left + 1, width)), data.draw(st.integers(top + 1, height))
+    box = (
+        left,
+        top,
+        data.draw(st.integers(left + 1, width)),
+        data.draw(st.integers(top + 1, height)),
+    )
     kept = View.of(np.zeros((height, width, 3), np.uint8), box).person()
     assert 0 < min(kept.shape[:2]) <= max(kept.shape[:2]) <= 320
 
@@ -124,7 +154,8 @@ def test_a_gallery_is_private(gallery, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("statement", "cause"), [("PRAGMA user_version = 99", "newer resight"), ("PRAGMA application_id = 1", "not a resight")]
+    ("statement", "cause"),
+    [("PRAGMA user_version = 99", "newer resight"), ("PRAGMA application_id = 1", "not a resight")],
 )
 def test_a_foreign_file_is_refused_untouched(tmp_path, statement, cause):
     Gallery.open(tmp_path).close()

@@ -19,7 +19,10 @@ def ids(results):
 @pytest.mark.parametrize("count", [1, 2, 3, 9, 10, 24])
 def test_every_method_finds_people_in_a_gallery_of_any_size(gallery, method, count):
     added = crowd(gallery, count)
-    assert tuple(ids(gallery.find(person(i, 1), method=method, top=1))[0] for i in range(count)) == added
+    assert (
+        tuple(ids(gallery.find(person(i, 1), method=method, top=1))[0] for i in range(count))
+        == added
+    )
 
 
 def test_an_empty_gallery_has_no_matches(gallery):
@@ -34,7 +37,9 @@ def test_a_match_says_what_it_knows(gallery):
     assert (results[0].probability, results[0].camera, results[0].start) == (None, "door", None)
 
 
-@pytest.mark.parametrize(("other", "part", "rows"), [(30, "upper body", (0.1, 0.55)), (5, "legs", (0.5, 1))])
+@pytest.mark.parametrize(
+    ("other", "part", "rows"), [(30, "upper body", (0.1, 0.55)), (5, "legs", (0.5, 1))]
+)
 def test_the_reason_is_the_part_that_two_people_share(gallery, other, part, rows):
     added = crowd(gallery, 36)
     (match,) = [m for m in gallery.find(person(0, 1), top=36) if m.sighting.id == added[other]]
@@ -55,7 +60,9 @@ def test_several_photos_are_averaged(gallery):
     apart = [{m.sighting.id: m.score for m in gallery.find(photo, top=24)} for photo in photos]
     together = gallery.find(*photos)
     for match in together:
-        assert match.score == pytest.approx(np.mean([scores[match.sighting.id] for scores in apart]), rel=1e-4)
+        assert match.score == pytest.approx(
+            np.mean([scores[match.sighting.id] for scores in apart]), rel=1e-4
+        )
     assert {m.sighting.id: m.photo for m in together[:2]} == {2: 0, 9: 1}
 
 
@@ -71,7 +78,9 @@ def test_a_file_an_array_and_a_box_in_a_scene_are_the_same_query(gallery, tmp_pa
 def test_filters_choose_sightings_and_leave_scores_alone(gallery):
     crowd(gallery, camera="undated")
     (early,) = gallery.add(person(30), crops=True, camera="a", start="2027-01-04T08:00Z").sightings
-    (late,) = gallery.add(person(31), crops=True, camera="b", start="2027-01-04T11:00+01:00").sightings
+    (late,) = gallery.add(
+        person(31), crops=True, camera="b", start="2027-01-04T11:00+01:00"
+    ).sightings
     photo = person(30, 1)
     assert ids(gallery.find(photo, camera=["b", "a"])) == [early, late]
     assert gallery.find(photo, camera="a")[0].score == pytest.approx(gallery.find(photo)[0].score)
@@ -118,7 +127,9 @@ def test_searching_while_another_connection_adds_and_forgets(gallery, tmp_path):
 
     with ThreadPoolExecutor(3) as pool:
         writer = pool.submit(churn)
-        assert tuple(pool.map(lambda i: ids(gallery.find(person(i, 1)))[0], range(12))) == added[:12]
+        assert (
+            tuple(pool.map(lambda i: ids(gallery.find(person(i, 1)))[0], range(12))) == added[:12]
+        )
         writer.result()
 
 

@@ -45,7 +45,9 @@ def test_heic():
 def test_exif_rotation(tmp_path, suffix, orientation, turns):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = orientation
-    options = {".jpg": {"quality": 98, "subsampling": 0}, ".webp": {"lossless": True}}.get(suffix, {})
+    options = {".jpg": {"quality": 98, "subsampling": 0}, ".webp": {"lossless": True}}.get(
+        suffix, {}
+    )
     path = save(np.rot90(PLAIN, turns), tmp_path / f"a{suffix}", exif=exif, **options)
     assert abs(read_picture(path).pixels - PLAIN.astype(int)).mean() < 2
 
@@ -70,11 +72,17 @@ def test_what_lies_under_clear_pixels_is_ignored(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"), [("2027:01:04 08:15:00", datetime(2027, 1, 4, 6, 15, tzinfo=UTC)), ("0000:00:00 00:00:00", None)]
+    ("text", "expected"),
+    [
+        ("2027:01:04 08:15:00", datetime(2027, 1, 4, 6, 15, tzinfo=UTC)),
+        ("0000:00:00 00:00:00", None),
+    ],
 )
 def test_exif_time(tmp_path, text, expected):
     exif = Image.Exif()
-    exif.get_ifd(ExifTags.IFD.Exif).update({ExifTags.Base.DateTimeOriginal: text, ExifTags.Base.OffsetTimeOriginal: "+02:00"})
+    exif.get_ifd(ExifTags.IFD.Exif).update(
+        {ExifTags.Base.DateTimeOriginal: text, ExifTags.Base.OffsetTimeOriginal: "+02:00"}
+    )
     assert read_picture(save(PLAIN, tmp_path / "a.jpg", exif=exif)).taken == expected
 
 
@@ -87,7 +95,9 @@ def test_a_truncated_file_is_refused(tmp_path, suffix):
 
 
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
-@pytest.mark.parametrize(("side", "cause"), [(14_100, "damaged"), (14_200, "200 megapixels"), (60_000, "200 megapixels")])
+@pytest.mark.parametrize(
+    ("side", "cause"), [(14_100, "damaged"), (14_200, "200 megapixels"), (60_000, "200 megapixels")]
+)
 def test_the_size_limit_is_read_from_the_header(tmp_path, side, cause):
     path = save(GREY, tmp_path / "a.png")
     data = path.read_bytes()

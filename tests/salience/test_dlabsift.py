@@ -9,7 +9,17 @@ from resight.salience.grid import corners, prepare
 from resight.salience.settings import Settings
 
 ODD = Settings(
-    height=41, width=23, patch=7, step=5, bins=11, scales=(0.6, 1), clip=0.3, orientations=6, cells=3, sharpness=4, gradient_sigma=0.8
+    height=41,
+    width=23,
+    patch=7,
+    step=5,
+    bins=11,
+    scales=(0.6, 1),
+    clip=0.3,
+    orientations=6,
+    cells=3,
+    sharpness=4,
+    gradient_sigma=0.8,
 )
 
 
@@ -17,7 +27,10 @@ ODD = Settings(
 def test_equals_the_literal_descriptor(settings):
     noise = np.random.default_rng(0).integers(-30, 30, (128, 48, 3))
     picture = (person(8) + noise).clip(0, 255).astype(np.uint8)
-    tuned, slow = dlabsift(picture, settings), literal.dlabsift(prepare(picture, settings), settings)
+    tuned, slow = (
+        dlabsift(picture, settings),
+        literal.dlabsift(prepare(picture, settings), settings),
+    )
     colour = 3 * settings.bins * len(settings.scales)
     np.testing.assert_allclose(tuned[..., colour:], slow[..., colour:], atol=1e-4)
     # In float32, a rare pixel on a bin's edge falls on the other side.
@@ -25,7 +38,9 @@ def test_equals_the_literal_descriptor(settings):
 
 
 def test_has_the_papers_size_and_length():
-    descriptors = dlabsift(np.random.default_rng(0).integers(0, 256, (200, 90, 3), np.uint8), Settings())
+    descriptors = dlabsift(
+        np.random.default_rng(0).integers(0, 256, (200, 90, 3), np.uint8), Settings()
+    )
     assert descriptors.shape == (30, 10, 672)
     np.testing.assert_allclose(np.linalg.norm(descriptors, axis=-1), 12**0.5, rtol=1e-4)
 
@@ -53,7 +68,16 @@ def test_a_flat_picture_has_no_gradients(colour):
 
 
 @pytest.mark.parametrize(
-    "change", [{"alpha": 2}, {"patch": 60}, {"bins": 3.5}, {"sigma": float("nan")}, {"scales": []}, {"mu": "x"}, {"nope": 1}]
+    "change",
+    [
+        {"alpha": 2},
+        {"patch": 60},
+        {"bins": 3.5},
+        {"sigma": float("nan")},
+        {"scales": []},
+        {"mu": "x"},
+        {"nope": 1},
+    ],
 )
 def test_a_bad_setting_is_named(change):
     with pytest.raises(UsageError, match=next(iter(change))):

@@ -93,7 +93,9 @@ class Matcher:
             side[: self.settings.references] for side in (reference, probe_reference) if len(side)
         ]
         self._plentiful = min(map(len, sides)) >= min(FEWEST_REFERENCES, self.settings.references)
-        self._trust = min(1, min(map(len, sides)) / min(_ENOUGH_REFERENCES, self.settings.references))
+        self._trust = min(
+            1, min(map(len, sides)) / min(_ENOUGH_REFERENCES, self.settings.references)
+        )
         self._kind = method.salience if self._plentiful else None
 
         self.keep = np.ones(self.settings.grid, bool)
@@ -183,7 +185,9 @@ class Matcher:
         colours = colour_directions(settings)
         whitening = settings.whitening if self.method.adaptive else 0
         with single_threaded_blas():
-            return Projection.fit(np.concatenate(sample), colours, settings.dimensions, longest, whitening)
+            return Projection.fit(
+                np.concatenate(sample), colours, settings.dimensions, longest, whitening
+            )
 
     def _describe(self, pictures: Sequence[Picture]) -> Patches:
         def describe(picture: Picture) -> Patches:

@@ -27,7 +27,9 @@ class Projection:
     unit: float
 
     @classmethod
-    def fit(cls, sample: Floats, needed: Floats, dimensions: int, longest: float, whitening: float = 0) -> Self:
+    def fit(
+        cls, sample: Floats, needed: Floats, dimensions: int, longest: float, whitening: float = 0
+    ) -> Self:
         """Learn from patches x depth.
 
         Args:
@@ -40,7 +42,9 @@ class Projection:
         """
         mean = sample.mean(axis=0)
         centred = sample - mean
-        variances, axes = np.linalg.eigh(centred.T @ centred / len(sample) + _NEEDED * (needed.T @ needed))
+        variances, axes = np.linalg.eigh(
+            centred.T @ centred / len(sample) + _NEEDED * (needed.T @ needed)
+        )
         count = min(dimensions + dimensions % 2, len(mean) // 2 * 2)
         variances, axes = variances[::-1][:count], axes[:, ::-1][:, :count]
         variances = np.maximum(variances, 1e-3)
