@@ -14,7 +14,7 @@ COLOURS = [
 
 
 def person(number, shot=0):
-    """One of 36 people who differ plainly in top and trousers. Each shot has its own place and noise."""
+    """One of 36 people who differ in top and trousers. Each shot has its own place and noise."""
     random = np.random.default_rng([number, shot])
     picture = np.empty((128, 48, 3))
     picture[:] = np.linspace(170, 70, 128)[:, None, None]

@@ -166,12 +166,14 @@ class Added:
         known: how many the gallery already had.
         forgotten: how many were left out because they had been erased before.
         skipped: the inputs that could not be read.
+        notes: what the user should know.
     """
 
     sightings: tuple[int, ...]
     known: int
     forgotten: int
     skipped: tuple[Skipped, ...]
+    notes: tuple[str, ...]
 
 
 @dataclass(frozen=True)

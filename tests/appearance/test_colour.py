@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from people import crowd, person
 from resight.appearance import colour
+
+from people import crowd, person
 
 CAMERAS = {
     "warm": lambda p: p * (1, 0.8, 0.5),
@@ -60,3 +61,29 @@ def test_a_greyscale_photo_does_not_prefer_colourless_people(gallery):
     ids = crowd(gallery)
     gallery.add(colour.to_grey(person(33)), crops=True)
     assert gallery.find(colour.to_grey(person(3, 1)))[0].sighting.id == ids[3]
+
+
+COLOURLESS = {"grey": (1, 1, 1), "night vision": (0.2, 1, 0.25)}
+
+
+def drained(kind, picture):
+    return (colour.to_grey(picture) * COLOURLESS[kind]).astype(np.uint8)
+
+
+@pytest.mark.parametrize("kind", COLOURLESS)
+def test_colourless_pictures_are_recognised(kind):
+    assert all(colour.is_grey(drained(kind, person(i))) for i in range(36))
+    assert not any(colour.is_grey(person(i)) for i in range(36) if i != 28)  # 28 wears no colour.
+
+
+@pytest.mark.parametrize("kind", COLOURLESS)
+@pytest.mark.parametrize("others", [[1], range(2, 36, 3)])
+@pytest.mark.parametrize("shortlist", [0, 5])
+def test_a_colour_photo_finds_a_person_on_a_colourless_camera(gallery, kind, others, shortlist):
+    sought = person(3)
+    sought[30:60:8, 12:36] = sought[31:60:8, 12:36] = 20
+    day = gallery.add([person(i) for i in others], crops=True, camera="day").sightings
+    night = [drained(kind, p) for p in (sought, person(6), person(13))]
+    found = gallery.add(night, crops=True, camera="night").sightings
+    assert gallery.find(sought, shortlist=shortlist, top=1)[0].sighting.id == found[0]
+    assert gallery.find(person(others[0]), shortlist=shortlist, top=1)[0].sighting.id == day[0]

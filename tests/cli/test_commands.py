@@ -88,6 +88,7 @@ def test_a_bad_file_is_named_and_names_stay_text(resight, tmp_path):
     ("arguments", "status", "cause"),
     [
         (["list"], 1, "no gallery at site"),
+        (["add", "x", "--crops", "--gallery", ""], 2, "empty"),
         (["add", "x"], 2, "--crops"),
         (["add", "x", "--crops", "--start", "03/04/2027"], 2, "ISO order"),
         (["evaluate", "nowhere"], 1, "no such folder"),

@@ -3,10 +3,11 @@ import json
 import numpy as np
 import pytest
 
-from people import person, save
 from resight import InputError, UsageError, evaluate
 from resight.evaluation.layouts import read_data_set
 from resight.evaluation.protocols import plan
+
+from people import person, save
 
 
 def make(folder, names, people=24):
@@ -177,3 +178,29 @@ def test_bad_splits_are_explained(viper, tmp_path, text, cause):
 def test_bad_options_are_refused(viper, options):
     with pytest.raises(UsageError):
         evaluate(viper, **options)
+
+
+@pytest.mark.parametrize("shortlist", [0, 1])
+def test_ties_never_favour_the_true_match(tmp_path, shortlist):
+    for number in range(8):
+        for camera in "ab":
+            save(person(0), tmp_path / f"p{number}" / camera / "x.png")
+    found = evaluate(tmp_path, trials=1, shortlist=shortlist)
+    assert (found.rank1, found.map) == (0, 25)
+
+
+def test_equal_names_in_different_folders_are_different_pictures(tmp_path):
+    folder = make(tmp_path, ["p{}/door/monday/x.png", "p{}/door/friday/x.png"], 6)
+    assert evaluate(folder, trials=1).queries == 3
+
+
+def test_a_half_with_no_match_is_left_out(tmp_path):
+    make(make(tmp_path, ["p{}/door/x.png"], 6), ["p{}/hall/x.png"], 1)
+    found = evaluate(tmp_path)
+    assert 0 < found.trials == found.queries < 10
+    assert f"Left out {10 - found.trials} of the trials" in found.notes[0]
+
+
+def test_the_folder_above_a_data_set_is_explained(viper):
+    with pytest.raises(InputError, match=r"only one person, '2024_c1'.*cam_a"):
+        evaluate(viper.parent)

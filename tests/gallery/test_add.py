@@ -4,16 +4,17 @@ import sqlite3
 import stat
 import sys
 from contextlib import closing
-from datetime import datetime
+from datetime import date, datetime
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from people import crowd, person, save
 from resight import Gallery, GalleryError, UsageError
 from resight.gallery.views import View
+
+from people import crowd, person, save
 
 
 def test_a_folder_with_clutter_bad_files_odd_names_and_a_loop(gallery, tmp_path):
@@ -166,3 +167,33 @@ def test_a_foreign_file_is_refused_untouched(tmp_path, statement, cause):
     with pytest.raises(GalleryError, match=cause):
         Gallery.open(tmp_path)
     assert path.read_bytes() == before
+
+
+def test_a_link_to_a_sibling_does_not_rename_its_camera(gallery, tmp_path):
+    save(person(0), tmp_path / "site" / "z-door" / "a.png")
+    (tmp_path / "site" / "latest").symlink_to("z-door")
+    gallery.add(tmp_path / "site", crops=True)
+    assert gallery.stats().cameras == {"z-door": 1}
+
+
+def test_an_impossible_name_is_skipped(gallery):
+    assert len(gallery.add("x" * 300 + ".png", crops=True).skipped) == 1
+
+
+def test_a_known_file_keeps_its_camera_and_says_so(gallery, tmp_path):
+    path = save(person(0), tmp_path / "a.png")
+    gallery.add(path, crops=True, camera="door")
+    assert gallery.add(path, crops=True, camera="door").notes == ()
+    assert "another camera" in gallery.add(path, crops=True, camera="yard").notes[0]
+    assert gallery.show(1).camera == "door"
+
+
+@pytest.mark.parametrize("start", ["0001-01-02", "9999-12-31T23:59-12:00", 1.5])
+def test_a_time_that_could_not_be_listed_is_refused(gallery, start):
+    with pytest.raises(UsageError, match="time"):
+        gallery.add(person(0), crops=True, start=start)
+
+
+def test_a_date_is_its_midnight(gallery):
+    gallery.add(person(0), crops=True, start=date(2027, 1, 4))
+    assert gallery.show(1).time == datetime(2027, 1, 4).astimezone()

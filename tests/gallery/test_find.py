@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from people import crowd, person, save
 from resight import Gallery, GalleryError, UsageError
 from resight.salience.methods import METHODS
+
+from people import crowd, person, save
 
 
 def ids(results):
@@ -161,3 +162,21 @@ def test_the_pictures_show_the_person(gallery, tmp_path, count):
     for name in ("why.png", "maps.png"):
         pixels = np.asarray(Image.open(tmp_path / name).convert("RGB"), int)
         assert (abs(pixels - (200, 30, 30)).max(axis=2) < 15).mean() > 0.01
+
+
+def test_a_picture_is_never_drawn_over_an_input(gallery, tmp_path):
+    source, photo = (save(person(0, shot), tmp_path / f"{shot}.png") for shot in (0, 1))
+    gallery.add(source, crops=True)
+    before = source.read_bytes(), photo.read_bytes()
+    for path in (source, photo):
+        with pytest.raises(UsageError, match="overwrite"):
+            gallery.find(photo, explain=path)
+    with pytest.raises(UsageError, match="overwrite"):
+        gallery.show(1, picture=source)
+    assert (source.read_bytes(), photo.read_bytes()) == before
+
+
+def test_numpy_numbers_are_numbers(gallery):
+    crowd(gallery, 4)
+    given = gallery.find(like=np.array([1]), top=np.int64(2), settings={"alpha": np.float32(0.5)})
+    assert given == gallery.find(like=1, top=2, settings={"alpha": 0.5})

@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
-from people import crowd, person, save
 from resight import Gallery, GalleryError, UsageError
+
+from people import crowd, person, save
 
 
 def rows(tmp_path, query):
@@ -80,6 +81,9 @@ def test_conditions_narrow_each_other(gallery, tmp_path):
         ((), {}, UsageError),
         ((), {"source": ""}, UsageError),
         ((), {"older_than": "30"}, UsageError),
+        ((), {"older_than": 30}, UsageError),
+        ((), {"camera": 1}, UsageError),
+        ((), {"camera": "", "older_than": "0s"}, UsageError),
         ((), {"older_than": "1 month"}, UsageError),
         ((1, 99), {}, GalleryError),
         ((), {"camera": "' OR 1=1 --"}, GalleryError),
@@ -100,3 +104,32 @@ def test_searches_and_erasures_are_logged(gallery, tmp_path):
     (find, searched), (forget, erased) = rows(tmp_path, "SELECT action, detail FROM log")
     assert (find, json.loads(searched)["matches"]) == ("find", [2, 1])
     assert (forget, json.loads(erased)) == ("forget", {"sightings": [2]})
+
+
+def test_a_slightly_different_box_does_not_bring_a_person_back(gallery):
+    frame = np.hstack([person(0), person(1)])
+    gallery.forget(gallery.add(frame, boxes=(0, 0, 48, 128)).sightings)
+    again = gallery.add(frame, boxes=[(2, 3, 51, 125), (45, 0, 96, 128)])
+    assert ([s.box for s in gallery.list()], again.forgotten) == ([(45, 0, 96, 128)], 1)
+
+
+def test_a_source_is_found_by_any_of_its_names(gallery, tmp_path):
+    path = save(person(0), tmp_path / "disk" / "a.png")
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site" / "door").symlink_to(path.parent)
+    (tmp_path / "link.png").symlink_to(path)
+    save(person(0), tmp_path / "copy.png")
+    gallery.add(tmp_path / "site", person(1), crops=True)
+    for name in ("site", "disk", "link.png", "copy.png"):
+        assert gallery.forget(source=tmp_path / name, dry_run=True) == (1,)
+    path.unlink()
+    assert gallery.forget(source=path) == (1,)
+
+
+def test_lists_of_cameras_sources_and_ids(gallery, tmp_path):
+    paths = [save(person(i), tmp_path / name / "x.png") for i, name in enumerate("abc")]
+    gallery.add(paths, crops=True)
+    assert gallery.forget(camera=["a", "c"], dry_run=True) == (1, 3)
+    assert gallery.forget(source=paths[1:], dry_run=True) == (2, 3)
+    assert gallery.forget(np.array([1, 2]), dry_run=True) == (1, 2)
+    assert gallery.forget(camera=[], older_than="0s") == gallery.forget(1, source=[]) == ()

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from people import person, save
 from resight import InputError
 from resight.media.pictures import read_picture
+
+from people import person, save
 
 PLAIN = person(7)
 GREY = PLAIN[..., 1]
@@ -105,3 +106,35 @@ def test_the_size_limit_is_read_from_the_header(tmp_path, side, cause):
     path.write_bytes(data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:])
     with pytest.raises(InputError, match=cause):
         read_picture(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "scale"),
+    [
+        ("a.tif", np.float32(1 / 255)),
+        ("a.tif", np.float32(1)),
+        ("a.tif", np.int32(1)),
+        ("a.png", np.uint16(16)),
+    ],
+)
+def test_deep_grey_is_scaled_to_the_depth_that_it_uses(tmp_path, name, scale):
+    pixels = read_picture(save(GREY * scale, tmp_path / name)).pixels
+    np.testing.assert_allclose(pixels[..., 0], GREY, atol=1)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("suffix", [".png", ".jpg", ".webp"])
+def test_broken_exif_never_costs_the_pixels(tmp_path, suffix):
+    exif = Image.Exif()
+    exif.update(
+        {ExifTags.Base.Orientation: 3, ExifTags.Base.Make: "maker", ExifTags.Base.XResolution: 72}
+    )
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2027:01:04 08:15:00"
+    random = np.random.default_rng(0)
+    for _ in range(150):
+        broken = np.frombuffer(exif.tobytes(), np.uint8).copy()
+        broken[random.integers(6, len(broken), 3)] = random.integers(0, 14, 3)
+        path = save(
+            np.full((8, 8, 3), 90, np.uint8), tmp_path / f"a{suffix}", exif=broken.tobytes()
+        )
+        np.testing.assert_allclose(read_picture(path).pixels, 90, atol=2)

@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import literal
-from people import person
 from resight.salience.correspondence import Patches, adjacency_search, patch_similarity
 from resight.salience.dlabsift import colour_directions, dlabsift
 from resight.salience.projection import Projection
 from resight.salience.settings import Settings
+
+import literal
+from people import person
 
 
 @pytest.mark.parametrize("whole", [False, True])

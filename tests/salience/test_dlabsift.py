@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
-import literal
-from people import person
 from resight import UsageError
 from resight.salience.dlabsift import dlabsift, to_lab
 from resight.salience.grid import corners, prepare
 from resight.salience.settings import Settings
+
+import literal
+from people import person
 
 ODD = Settings(
     height=41,

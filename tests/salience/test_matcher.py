@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 from sklearn.svm import OneClassSVM
 
-import literal
-from people import person
 from resight.salience import outliers, sdalf
 from resight.salience.correspondence import Patches, adjacency_search
 from resight.salience.dlabsift import dlabsift
@@ -13,6 +11,9 @@ from resight.salience.methods import METHODS
 from resight.salience.ocsvm import ocsvm_salience
 from resight.salience.settings import Settings
 from resight.salience.weighting import weighting_map
+
+import literal
+from people import person
 
 
 def fitted(method, mask="none", count=20, **settings):

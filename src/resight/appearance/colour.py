@@ -12,6 +12,7 @@ _DARKEST = 0.02  # The share of pixels that counts as black
 _POWER = 3  # Shades of grey (Finlayson and Trezzi, 2004): bright pixels show the light best.
 _CAMERA_TINT = 0.08  # A camera's mean tint below this is left alone.
 _SCENE_TINT = 0.08  # What clothes and background add to one picture's
+_NOISE = 6  # The colour that compression gives to grey, in levels
 
 
 def tint(picture: Picture) -> Floats:
@@ -67,8 +68,15 @@ def remove_cast(picture: Picture, colour: Floats) -> Picture:
 
 
 def is_grey(picture: Picture) -> bool:
-    """Tell whether a picture has no colour, beyond what compression adds."""
-    return bool((picture.max(axis=2) - picture.min(axis=2) > 6).mean() < 0.002)
+    """Tell whether a picture shows no colours: it is greyscale, or night-vision green."""
+    red, green, blue = picture[::2, ::2].transpose(2, 0, 1).astype(np.int16)
+    others = np.maximum(red, blue)
+    if (
+        np.maximum(others, green) - np.minimum(np.minimum(red, blue), green) > _NOISE
+    ).mean() < 0.002:
+        return True
+    lit = (np.maximum(others, green) > 40) & (green < 245)  # Black and glare have no hue.
+    return bool(lit.any() and (green[lit] > 1.3 * others[lit]).mean() > 0.99)
 
 
 def to_grey(picture: Picture) -> Picture:

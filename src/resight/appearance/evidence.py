@@ -3,8 +3,9 @@
 import numpy as np
 
 from resight.records import PatchMatch
+from resight.salience.encoded import Encoded
 from resight.salience.grid import corners
-from resight.salience.matcher import Encoded, Matcher
+from resight.salience.matcher import Matcher
 
 _PARTS = ("head", "upper body", "legs and feet")
 _PART_ENDS = (0.17, 0.52)  # As shares of the height

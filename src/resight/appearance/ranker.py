@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from resight.appearance import colour
 from resight.salience.arrays import Floats, Indices, Picture
+from resight.salience.encoded import Encoded
 from resight.salience.features import Features
 from resight.salience.grid import resize
-from resight.salience.matcher import Encoded, Matcher
+from resight.salience.matcher import Matcher
 from resight.salience.methods import choose
 
 
@@ -22,22 +24,38 @@ class Shot:
 
 
 @dataclass(frozen=True)
-class Probes:
-    """Shots to search for, each under one or more readings of its colours.
+class Readings:
+    """Shots under one or more readings of their colours.
 
     Attributes:
-        readings: every reading, those of one shot together.
+        encoded: every reading, those of one shot together.
         mirrored: their mirror images, where the method uses them.
         firsts: where each shot's readings begin.
     """
 
-    readings: Encoded
+    encoded: Encoded
     mirrored: Encoded | None
     firsts: Indices
 
 
+@dataclass
+class Probes:
+    """Shots to search for.
+
+    Attributes:
+        shots: the shots.
+        readings: their colours.
+        colourless: made when a candidate first shows no colours: the shots without theirs, and
+            the slope and offset that put each one's scores on the scale of its other scores.
+    """
+
+    shots: Sequence[Shot]
+    readings: Readings
+    colourless: tuple[Readings, Floats, Floats] | None = None
+
+
 def lacks_colour(shots: Sequence[Shot]) -> bool:
-    """Tell whether every shot is greyscale."""
+    """Tell whether no shot shows colours."""
     return all(colour.is_grey(shot.pixels) for shot in shots)
 
 
@@ -65,62 +83,96 @@ class Ranker:
         grey: bool = False,
     ) -> None:
         self._method, mask = choose(method, mask)
-        self._settings, self._grey = features.settings, grey
+        self._settings, self._reference = features.settings, reference
+        self._grey = self._method.adaptive and (grey or lacks_colour(reference))
         casts = (shot.cast for shot in (*reference, *probe_reference))
         self._casts = list({c.tobytes(): c for c in casts if c is not None}.values())
-        sides = self._corrected(reference), self._corrected(probe_reference)
+        sides = ([self._correct(shot) for shot in side] for side in (reference, probe_reference))
         self.matcher = Matcher(self._method, mask, features, *sides)
 
     def probes(self, shots: Sequence[Shot]) -> Probes:
         """Prepare the shots to search for."""
-        groups = [self._readings(shot) for shot in shots]
-        pictures = self._corrected([reading for group in groups for reading in group])
-        mirrored = None
-        if self._method.adaptive:
-            mirrored = self.matcher.encode_probes([picture[:, ::-1].copy() for picture in pictures])
-        firsts = np.cumsum([0, *map(len, groups[:-1])])
-        return Probes(self.matcher.encode_probes(pictures), mirrored, firsts)
+        return Probes(shots, self._read([self._possible(shot) for shot in shots]))
 
     def candidates(self, shots: Sequence[Shot]) -> Encoded:
         """Prepare the shots to search among."""
-        return self.matcher.encode_candidates(self._corrected(shots))
+        encoded = self.matcher.encode_candidates([self._correct(shot) for shot in shots])
+        if self._method.adaptive and not self._grey:
+            encoded.grey[:] = [colour.is_grey(shot.pixels) for shot in shots]
+        return encoded
 
     def scores(self, probes: Probes, candidates: Encoded) -> Floats:
         """Score shots x candidates, each pair by its best reading; higher is more alike."""
-        return np.asarray(np.maximum.reduceat(self._by_reading(probes, candidates), probes.firsts))
+        scores = self._by_shot(probes.readings, candidates)
+        if len(grey := np.flatnonzero(candidates.grey)):
+            readings, slope, offset = self._colourless(probes)
+            scores[:, grey] = slope * self._by_shot(readings, candidates[grey]) + offset
+        return scores
 
-    def closest(self, probes: Probes, candidates: Encoded) -> list[tuple[int, Encoded]]:
-        """Give each candidate's closest shot: its number, and the reading that matched."""
-        best = self._by_reading(probes, candidates).argmax(axis=0)
-        shots = probes.firsts.searchsorted(best, side="right") - 1
-        return [
-            (int(shot), probes.readings[i : i + 1]) for shot, i in zip(shots, best, strict=True)
-        ]
+    def closest(self, probes: Probes, candidate: Encoded) -> tuple[int, Encoded]:
+        """Give one candidate's closest shot: its number, and the reading that matched."""
+        readings = self._colourless(probes)[0] if candidate.grey[0] else probes.readings
+        best = int(self._by_reading(readings, candidate).argmax())
+        shot = int(readings.firsts.searchsorted(best, side="right")) - 1
+        return shot, readings.encoded[best : best + 1]
 
-    def _by_reading(self, probes: Probes, candidates: Encoded) -> Floats:
-        if probes.mirrored is None:
-            return self.matcher.scores(probes.readings, candidates)
-        both = self.matcher.scores(Encoded.join([probes.readings, probes.mirrored]), candidates)
+    def _by_shot(self, readings: Readings, candidates: Encoded) -> Floats:
+        scores = self._by_reading(readings, candidates)
+        return np.asarray(np.maximum.reduceat(scores, readings.firsts))
+
+    def _by_reading(self, readings: Readings, candidates: Encoded) -> Floats:
+        if readings.mirrored is None:
+            return self.matcher.scores(readings.encoded, candidates)
+        both = self.matcher.scores(Encoded.join([readings.encoded, readings.mirrored]), candidates)
         # A wrong reading looks unusual all over, and Eq. 16 would reward it for that.
-        level = probes.readings.salience.mean(axis=1)
-        least = np.minimum.reduceat(level, probes.firsts).repeat(
-            np.diff([*probes.firsts, len(level)])
-        )
+        level = readings.encoded.salience.mean(axis=1)
+        counts = np.diff([*readings.firsts, len(level)])
+        least = np.minimum.reduceat(level, readings.firsts).repeat(counts)
         evenness = np.square(least / np.maximum(level, 1e-6))[:, None]
         return np.asarray(both.reshape(2, -1, len(candidates)).mean(axis=0) * evenness)
 
-    def _readings(self, shot: Shot) -> list[Shot]:
-        if shot.cast is not None or not self._method.adaptive:
+    def _colourless(self, probes: Probes) -> tuple[Readings, Floats, Floats]:
+        """Make the references score alike, in mean and spread, with colours and without."""
+        if probes.colourless is None:
+            readings = self._read([[_drained(shot)] for shot in probes.shots])
+            sides = zip((probes.readings, readings), self._yardsticks, strict=True)
+            scores = np.stack([self._by_shot(*side) for side in sides])
+            mean = scores.mean(axis=2, keepdims=True)
+            spread = scores.std(axis=2, keepdims=True) + 0.01 * mean + 1e-9
+            slope = spread[0] / spread[1]
+            probes.colourless = readings, slope, mean[0] - slope * mean[1]
+        return probes.colourless
+
+    @cached_property
+    def _yardsticks(self) -> tuple[Encoded, Encoded]:
+        """The references that show colours, with them and without."""
+        coloured = [shot for shot in self._reference if not colour.is_grey(shot.pixels)]
+        return self.candidates(coloured), self.candidates([*map(_drained, coloured)])
+
+    def _possible(self, shot: Shot) -> list[Shot]:
+        if shot.cast is not None or self._grey or not self._method.adaptive:
             return [shot]
         return [Shot(shot.pixels, cast) for cast in colour.possible_casts(shot.pixels, self._casts)]
 
-    def _corrected(self, shots: Sequence[Shot]) -> list[Picture]:
-        return [self._correct(shot) for shot in shots]
+    def _read(self, groups: Sequence[Sequence[Shot]]) -> Readings:
+        pictures = [self._correct(reading) for group in groups for reading in group]
+        mirrored = None
+        if self._method.adaptive:
+            mirrored = self.matcher.encode_probes([self._mirror(picture) for picture in pictures])
+        firsts = np.cumsum([0, *map(len, groups[:-1])])
+        return Readings(self.matcher.encode_probes(pictures), mirrored, firsts)
+
+    def _mirror(self, picture: Picture) -> Picture:
+        return picture[:, ::-1].copy()
 
     def _correct(self, shot: Shot) -> Picture:
         picture = resize(shot.pixels, self._settings.height, self._settings.width)
         if not self._method.adaptive:
             return picture
-        if shot.cast is not None:
-            picture = colour.remove_cast(picture, shot.cast)
-        return colour.to_grey(picture) if self._grey else picture
+        if self._grey or colour.is_grey(shot.pixels):
+            return colour.to_grey(picture)
+        return picture if shot.cast is None else colour.remove_cast(picture, shot.cast)
+
+
+def _drained(shot: Shot) -> Shot:
+    return Shot(colour.to_grey(shot.pixels))

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from resight.appearance.colour import is_grey, remove_cast, tint
-from resight.salience.arrays import Indices, Picture
+from resight.appearance.colour import is_grey, remove_cast, tint, to_grey
+from resight.salience.arrays import Picture
 from resight.salience.grid import prepare, resize
 from resight.salience.settings import Settings
 
@@ -18,29 +18,41 @@ _SPANS = np.array([[0, 256], [80, 176], [80, 176]])  # Of OpenCV's 8-bit L, a an
 _OFFSETS = (np.arange(_SIZE.height) * _STRIPES // _SIZE.height * _BINS)[:, None]
 _NEARNESS = np.tile(np.exp(-0.5 * (np.linspace(-0.5, 0.5, _SIZE.width) / 0.18) ** 2), _SIZE.height)
 
-LENGTH = 3 * _STRIPES * _BINS
+_LIGHTNESS = _STRIPES * _BINS
+
+LENGTH = 3 * _LIGHTNESS
 
 
 def signature(picture: Picture) -> NDArray[np.uint8]:
     """Give the square roots of Lab histograms in horizontal stripes, lightness first.
 
-    The picture's own tint is taken out, so that a signature depends on no camera.
+    The picture's own tint is taken out, so that a signature depends on no camera. A picture
+    with no colours has zeros after its lightness.
     """
-    small = resize(picture, _SIZE.height, _SIZE.width)
-    lab = cv2.cvtColor(prepare(remove_cast(small, tint(small)), _SIZE), cv2.COLOR_RGB2LAB)
+    small, grey = resize(picture, _SIZE.height, _SIZE.width), is_grey(picture)
+    small = to_grey(small) if grey else remove_cast(small, tint(small))
+    lab = cv2.cvtColor(prepare(small, _SIZE), cv2.COLOR_RGB2LAB)
     place = ((lab - _SPANS[:, 0]) * (_BINS / (_SPANS[:, 1] - _SPANS[:, 0])) - 0.5).clip(
         0, _BINS - 1.001
     )
     lower = place.astype(np.intp)
-    slots = (lower + _OFFSETS[..., None] + np.arange(3) * (LENGTH // 3)).ravel()
+    slots = (lower + _OFFSETS[..., None] + np.arange(3) * _LIGHTNESS).ravel()
     weights = _NEARNESS.repeat(3)
     upper = (place - lower).ravel() * weights
     counts = np.bincount(slots, weights - upper, LENGTH) + np.bincount(slots + 1, upper, LENGTH)
+    counts[_LIGHTNESS:] *= not grey
     return np.asarray(np.sqrt(counts * (_STRIPES / _NEARNESS.sum())) * 255 + 0.5, np.uint8)
 
 
-def by_likeness(photos: list[Picture], signatures: NDArray[np.uint8]) -> Indices:
-    """Order candidates' signatures by their likeness to a query's photos, the closest first."""
-    used = LENGTH // 3 if all(map(is_grey, photos)) else LENGTH
-    query = np.mean([signature(photo)[:used] for photo in photos], axis=0, dtype=np.float32)
-    return np.argsort(-np.einsum("ij,j->i", signatures[:, :used], query), kind="stable")
+def standing(photos: list[Picture], signatures: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """Give each candidate the share of its kind that is more like a query's photos than it is.
+
+    Candidates with no colours are a kind of their own, as they could never beat the others.
+    """
+    query = np.array([signature(photo) for photo in photos], np.float32).mean(axis=0)
+    distance = -np.einsum("ij,j->i", signatures, query)
+    coloured = signatures[:, _LIGHTNESS:].any(axis=1) & query[_LIGHTNESS:].any()
+    shares = np.empty(len(signatures))
+    for kind in (coloured, ~coloured):
+        shares[kind] = np.sort(distance[kind]).searchsorted(distance[kind]) / max(kind.sum(), 1)
+    return shares

@@ -1,5 +1,6 @@
 """The commands that work on a gallery."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -54,6 +55,8 @@ def add(
         )
     for skipped in added.skipped:
         complain(f"Skipped {skipped.source}: {skipped.cause}")
+    for note in added.notes:
+        complain(note)
     if as_json:
         print_json(added)
     else:
@@ -157,7 +160,7 @@ def show(
     if as_json:
         print_json(output.sighting_keys(found))
         return
-    missing = " (no longer there)" if found.source and not found.source.exists() else ""
+    missing = " (no longer there)" if found.source and not os.path.exists(found.source) else ""
     rows = {
         "camera": found.camera,
         "time": output.clock(found),
@@ -193,9 +196,10 @@ def forget(
         list[str] | None, Argument(metavar="[SIGHTING...]", help="Their numbers.")
     ] = None,
     source: Annotated[
-        str | None, Option(metavar="PATH", help="Those from this file or folder.")
+        list[str] | None,
+        Option(metavar="PATH", help="Those from this file or folder; may be repeated."),
     ] = None,
-    camera: Annotated[str | None, Option(metavar="NAME", help="Those on this camera.")] = None,
+    camera: Cameras = None,
     older_than: Annotated[
         str | None, Option(metavar="AGE", help="Those older than this, as in 30d.")
     ] = None,

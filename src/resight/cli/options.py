@@ -2,7 +2,6 @@
 
 import json
 import os
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -16,7 +15,7 @@ METHOD_NAMES = ", ".join(METHODS)
 MASK_NAMES = "|".join(MASKS)
 
 GalleryFolder = Annotated[
-    Path | None,
+    str | None,
     Option(
         "--gallery",
         metavar="DIR",
@@ -42,10 +41,10 @@ Constants = Annotated[
 ]
 
 
-def open_gallery(context: typer.Context, folder: Path | None, *, create: bool = False) -> Gallery:
+def open_gallery(context: typer.Context, folder: str | None, *, create: bool = False) -> Gallery:
     """Open the gallery named after the command, before it, or in the environment."""
-    named = folder or context.obj or os.environ.get("RESIGHT_GALLERY") or "resight-gallery"
-    return Gallery.open(named, create=create)
+    choices = folder, context.obj, os.environ.get("RESIGHT_GALLERY") or "resight-gallery"
+    return Gallery.open(next(name for name in choices if name is not None), create=create)
 
 
 def read_constants(constants: list[str] | None) -> dict[str, Any]:

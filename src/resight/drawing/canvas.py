@@ -23,7 +23,6 @@ def check_suffix(path: Path) -> Path:
 def save(figure: Figure, path: Path) -> None:
     """Write a figure in the format that its name asks for."""
     with writing(path), warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", "Glyph .* missing"
-        )  # A camera's name may be in any script.
+        # A camera's name may be in any script.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(path, dpi=110)

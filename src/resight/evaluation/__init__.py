@@ -1,5 +1,6 @@
 """Measuring the methods on labelled data sets."""
 
-from resight.evaluation.run import Evaluation, MethodResult, evaluate
+from resight.evaluation.results import Evaluation, MethodResult
+from resight.evaluation.run import evaluate
 
 __all__ = ["Evaluation", "MethodResult", "evaluate"]

@@ -1,5 +1,6 @@
 """Recognising a data set's layout, and reading who and which camera each picture shows."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,6 +10,11 @@ from typing import NoReturn
 from resight.errors import InputError
 from resight.media.files import pictures_in
 from resight.salience.settings import Settings
+
+_OTHERS = (
+    "The other known layouts are VIPeR (cam_a/ and cam_b/), CUHK01 (campus/) and Market-1501 "
+    "(query/ and bounding_box_test/)"
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ class DataSet:
 
 def read_data_set(folder: Path) -> DataSet:
     """Recognise VIPeR, CUHK01, Market-1501 or ``PERSON/CAMERA/`` folders."""
-    if not folder.is_dir():
+    if not os.path.isdir(folder):
         raise InputError(f"{folder}: no such folder")
     if (folder / "cam_a").is_dir() and (folder / "cam_b").is_dir():
         found = _viper(folder)
@@ -125,10 +131,11 @@ def _folders(folder: Path) -> DataSet:
     for path in _pictures(folder):
         names = path.relative_to(folder).parts
         if len(names) < 3:
-            raise InputError(
-                f"{path}: not in a PERSON/CAMERA/ folder. The other known layouts are VIPeR "
-                "(cam_a/ and "
-                "cam_b/), CUHK01 (campus/) and Market-1501 (query/ and bounding_box_test/)"
-            )
+            raise InputError(f"{path}: not in a PERSON/CAMERA/ folder. {_OTHERS}")
         samples.append(Sample(path, names[0], names[1]))
+    if len(people := {sample.person for sample in samples}) == 1:
+        raise InputError(
+            f"{folder}: read as PERSON/CAMERA/ folders, it has only one person, "
+            f"{people.pop()!r}. {_OTHERS}"
+        )
     return DataSet("PERSON/CAMERA folders", samples)

@@ -5,7 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
@@ -34,18 +34,14 @@ class Filter:
     def of(
         cls,
         camera: str | Iterable[str] | None,
-        after: str | datetime | None,
-        before: str | datetime | None,
+        after: str | date | None,
+        before: str | date | None,
     ) -> Self:
         """Read a filter as a user gives it."""
         first, last = (None if t is None else parse_time(t).timestamp() for t in (after, before))
         if first is not None and last is not None and first > last:
             raise UsageError(f"no time is both after {after} and before {before}")
-        return cls(
-            tuple(map(stored_text, [camera] if isinstance(camera, str) else camera or ())),
-            first,
-            last,
-        )
+        return cls(camera_names(camera), first, last)
 
     def where(self) -> tuple[str, list[object]]:
         """Give the SQL condition and its parameters."""
@@ -61,14 +57,32 @@ class Filter:
         """Count the sightings that pass, and those left out only for having no time."""
         require_cameras(db, self.cameras)
         condition, values = self.where()
-        passed = db.execute(f"SELECT count(*) FROM {JOINED} WHERE {condition}", values).fetchone()[
-            0
-        ]
+        (passed,) = db.execute(
+            f"SELECT count(*) FROM {JOINED} WHERE {condition}", values
+        ).fetchone()
         if self.after is None and self.before is None:
             return passed, 0
         condition, values = Filter(self.cameras).where()
         query = f"SELECT count(*) FROM {JOINED} WHERE started IS NULL AND {condition}"
         return passed, db.execute(query, values).fetchone()[0]
+
+
+def camera_names(camera: str | Iterable[str] | None) -> tuple[str, ...]:
+    """Read no camera's name, one or several."""
+    if camera is None:
+        return ()
+    names = (
+        list(camera) if isinstance(camera, Iterable) and not isinstance(camera, str) else [camera]
+    )
+    if not all(isinstance(name, str) and name.strip() for name in names):
+        raise UsageError(f"a camera's name must be text that is not blank, not {camera!r}")
+    return tuple(map(stored_text, names))
+
+
+def source_files(db: sqlite3.Connection) -> list[Path]:
+    """List the files that the sightings came from."""
+    rows = db.execute("SELECT path FROM sources WHERE path IS NOT NULL")
+    return [Path(os.fsdecode(path)) for (path,) in rows]
 
 
 def require_cameras(db: sqlite3.Connection, cameras: Iterable[str]) -> None:

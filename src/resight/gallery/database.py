@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from resight.errors import GalleryError
+from resight.media.files import real_path
 
 FILE = "gallery.sqlite"
 FORMAT = 1
@@ -18,7 +19,7 @@ _APPLICATION = int.from_bytes(b"RSGT")
 # Times are seconds since 1970 in UTC. Paths are the file system's own bytes.
 _SCHEMA = f"""
 CREATE TABLE sources (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     digest BLOB NOT NULL UNIQUE,
     path BLOB,
     camera TEXT NOT NULL,
@@ -45,7 +46,7 @@ CREATE TABLE derived (
     tint BLOB NOT NULL,
     signature BLOB NOT NULL
 );
-CREATE TABLE forgotten (digest BLOB PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE forgotten (source BLOB, box TEXT, PRIMARY KEY (source, box)) WITHOUT ROWID;
 CREATE TABLE log (time REAL NOT NULL, action TEXT NOT NULL, detail TEXT NOT NULL);
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT}
@@ -123,7 +124,9 @@ def log(db: sqlite3.Connection, action: str, **detail: object) -> None:
 def stored_path(path: str | os.PathLike[str]) -> bytes:
     """Give the form in which a source's path is stored: absolute, in its real folder."""
     path = Path(path)
-    return os.fsencode(path.resolve() if path.is_dir() else path.parent.resolve() / path.name)
+    return os.fsencode(
+        real_path(path) if os.path.isdir(path) else real_path(path.parent) / path.name
+    )
 
 
 def stored_text(text: str) -> str:

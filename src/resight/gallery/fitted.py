@@ -14,8 +14,8 @@ from resight.gallery import catalogue, views
 from resight.gallery.database import Database
 from resight.parallel import each
 from resight.salience.arrays import Floats
+from resight.salience.encoded import Encoded
 from resight.salience.features import Features
-from resight.salience.matcher import Encoded
 from resight.salience.settings import Settings
 
 _MEMORY = 300_000_000  # Bytes of encoded sightings

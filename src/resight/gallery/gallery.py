@@ -3,14 +3,15 @@
 import os
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from resight.errors import UsageError
 from resight.gallery import catalogue, erasure
-from resight.gallery.catalogue import Filter, sighting_id
+from resight.gallery.catalogue import Filter, camera_names, sighting_id
 from resight.gallery.database import Database
+from resight.media.files import spare
 from resight.records import Added, Listing, Progress, Results, Sighting, Stats
 from resight.salience.methods import DEFAULT_METHOD, choose
 from resight.salience.settings import Settings
@@ -27,7 +28,7 @@ SHORTLIST = 1000
 File: TypeAlias = str | os.PathLike[str]
 Input: TypeAlias = "File | NDArray[np.uint8]"
 Named: TypeAlias = int | str | Sighting
-Time: TypeAlias = str | datetime
+Time: TypeAlias = str | date
 
 
 class Gallery:
@@ -45,6 +46,8 @@ class Gallery:
     @classmethod
     def open(cls, folder: File, *, create: bool = True) -> Self:
         """Open the gallery in a folder, making it if there is none and ``create`` allows."""
+        if not os.fspath(folder):
+            raise UsageError("the gallery's path is empty")
         return cls(Database(Path(folder), create=create))
 
     def close(self) -> None:
@@ -126,14 +129,14 @@ class Gallery:
             progress: told of each batch of sightings matched.
         """
         choose(method, mask)
-        _at_least("top", top, 1)
-        _at_least("shortlist", shortlist, 0)
+        top, shortlist = _at_least("top", top, 1), _at_least("shortlist", shortlist, 0)
         keep, chosen = Filter.of(camera, after, before), Settings().changed(settings or {})
-        stored = list(dict.fromkeys(map(sighting_id, _flat([] if like is None else [like]))))
-        path = _picture_file(explain)
+        stored = _ids([] if like is None else [like])
+        pictures = _flat(photos)
+        path = self._picture_file(explain, pictures)
         from resight.gallery import fitted, query, search
 
-        people = query.read_photos(_flat(photos), boxes, len(stored))
+        people = query.read_photos(pictures, boxes, len(stored))
         wanted = search.Search(
             people, stored, keep, fitted.Recipe(method, mask, chosen), top, shortlist
         )
@@ -149,8 +152,7 @@ class Gallery:
         before: Time | None = None,
     ) -> Listing:
         """List the sightings, or the first ``top`` of them, filtered as in ``find``."""
-        if top is not None:
-            _at_least("top", top, 1)
+        top = None if top is None else _at_least("top", top, 1)
         keep = Filter.of(camera, after, before)
         with self._database.transaction() as db:
             return catalogue.listing(db, keep, top)
@@ -159,7 +161,7 @@ class Gallery:
         """Fetch a sighting. With ``picture``, also draw its salience and weighting maps there."""
         with self._database.transaction() as db:
             (found,) = catalogue.require(db, [sighting_id(sighting)])
-        if path := _picture_file(picture):
+        if path := self._picture_file(picture, []):
             from resight.gallery import fitted, search
 
             with self._searching:
@@ -186,33 +188,51 @@ class Gallery:
     def forget(
         self,
         *sightings: Named | Iterable[Named],
-        source: File | None = None,
-        camera: str | None = None,
+        source: File | Iterable[File] | None = None,
+        camera: str | Iterable[str] | None = None,
         older_than: str | timedelta | None = None,
         dry_run: bool = False,
     ) -> tuple[int, ...]:
         """Erase, for good, the sightings that meet every condition given, and return their ids.
 
+        A condition that is a list is met by any of its items, so an empty one erases nothing.
         The original files are never touched.
 
         Args:
-            sightings: these sightings. An empty list erases nothing.
+            sightings: these sightings.
             source: those from this file, or from any file below this folder.
             camera: those on this camera.
             older_than: those recorded longer ago than this, such as "30d". An undated
                 sighting's age counts from when it was added.
             dry_run: only say which they are.
         """
-        ids = [sighting_id(sighting) for sighting in _flat(sightings)]
+        ids = _ids(sightings)
         age = None if older_than is None else parse_age(older_than)
-        if sightings and not ids:
+        paths, cameras = _flat([] if source is None else [source]), camera_names(camera)
+        sources = [number for path in paths for number in erasure.sources_at(self._database, path)]
+        if any(
+            g is not None and not found
+            for g, found in ((sightings or None, ids), (source, paths), (camera, cameras))
+        ):
             return ()
         with self._searching, self._database.transaction(write=not dry_run) as db:
-            chosen = erasure.select(db, ids, source, camera, age)
+            chosen = erasure.select(db, ids, sources, cameras, age)
             if chosen and not dry_run:
                 erasure.erase(db, chosen)
                 self._fitted = None
         return tuple(chosen)
+
+    def _picture_file(self, given: File | None, photos: Sequence[Any]) -> Path | None:
+        """Check where a picture is to be drawn: never over a photo or a source."""
+        if given is None:
+            return None
+        from resight.drawing.canvas import check_suffix
+
+        path = check_suffix(Path(given))
+        with self._database.transaction() as db:
+            sources = catalogue.source_files(db)
+        spare(path, [*(Path(p) for p in photos if isinstance(p, str | os.PathLike)), *sources])
+        return path
 
     def _state(self) -> "Fitted":
         from resight.gallery.fitted import Fitted
@@ -223,13 +243,12 @@ class Gallery:
 
 def check_add(located: bool, camera: str | None, start: Time | None) -> datetime | None:
     """Refuse wrong options to ``add``, and read its time. This needs no gallery to exist."""
-    if camera is not None and not (isinstance(camera, str) and camera.strip()):
-        raise UsageError(f"a camera's name must be text that is not blank, not {camera!r}")
+    if camera is not None:
+        camera_names([camera])
     if not located:
         raise UsageError(
             "resight cannot find the people in a scene by itself: if each picture is one "
-            "person, "
-            "say so (--crops, or crops=True), or else give their boxes"
+            "person, say so (--crops, or crops=True), or else give their boxes"
         )
     return None if start is None else parse_time(start)
 
@@ -249,14 +268,13 @@ def _flat(arguments: Sequence[Any]) -> list[Any]:
     return flat
 
 
-def _at_least(name: str, value: int, least: int) -> None:
-    if value < least:
-        raise UsageError(f"{name} must be at least {least}, not {value}")
+def _ids(arguments: Sequence[Any]) -> list[int]:
+    """Read sightings' ids, each once, from single ones, lists and NumPy arrays."""
+    plain = [given.tolist() if hasattr(given, "tolist") else given for given in arguments]
+    return list(dict.fromkeys(map(sighting_id, _flat(plain))))
 
 
-def _picture_file(path: File | None) -> Path | None:
-    if path is None:
-        return None
-    from resight.drawing.canvas import check_suffix
-
-    return check_suffix(Path(path))
+def _at_least(name: str, value: Any, least: int) -> int:
+    if not (hasattr(value, "__index__") and value >= least):
+        raise UsageError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return int(value)

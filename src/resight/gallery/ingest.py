@@ -15,9 +15,10 @@ from numpy.typing import ArrayLike
 
 from resight.errors import UsageError
 from resight.gallery.database import Database, stored_path, stored_text
+from resight.gallery.erasure import admit
 from resight.gallery.views import Derived, View, store_derived
 from resight.media.arrays import check_picture, clip_boxes
-from resight.media.files import pictures_in
+from resight.media.files import content_digest, pictures_in
 from resight.media.pictures import UnreadableError, read_picture
 from resight.parallel import stream
 from resight.records import Added, Box, Progress, Skipped
@@ -43,6 +44,7 @@ class _Tally:
     sightings: list[int] = field(default_factory=list)
     known: int = 0
     forgotten: int = 0
+    differing: int = 0
     skipped: list[Skipped] = field(default_factory=list)
 
 
@@ -67,6 +69,8 @@ def add(
             return _prepare(item, boxes, camera, start)
         except UnreadableError as error:
             return Skipped(error.path, error.cause)
+        except OSError as error:  # The file went away after it was decoded.
+            return Skipped(Path(str(item)), str(error.strerror))
 
     waiting: list[_Source] = []
     committed = time.monotonic()
@@ -82,7 +86,15 @@ def add(
             waiting, committed = [], time.monotonic()
         if progress:
             progress(done, len(items))
-    return Added(tuple(tally.sightings), tally.known, tally.forgotten, tuple(tally.skipped))
+    notes = []
+    if tally.differing and (camera or start):
+        notes.append(
+            f"The gallery had {tally.differing:,} of these files under another camera or time, "
+            "and keeps that. To change it, forget them and add them with --restore."
+        )
+    return Added(
+        tuple(tally.sightings), tally.known, tally.forgotten, tuple(tally.skipped), tuple(notes)
+    )
 
 
 def _expand(inputs: Sequence[Any], skipped: list[Skipped]) -> list[Path | Picture]:
@@ -97,7 +109,7 @@ def _expand(inputs: Sequence[Any], skipped: list[Skipped]) -> list[Path | Pictur
             items.append(check_picture(given))
         elif not os.fspath(given):
             raise UsageError("a path is empty")
-        elif not Path(given).is_dir():
+        elif not os.path.isdir(given):
             items.append(Path(given))
         elif found := list(pictures_in(Path(given), skip)):
             items += found
@@ -114,12 +126,11 @@ def _prepare(
         photo = read_picture(item)
         pixels, moment, path = photo.pixels, start or photo.taken, stored_path(item)
         camera = camera or Path(os.path.abspath(item)).parent.name  # noqa: PTH100 - keeps a link's name
-        with item.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256")
+        digest = content_digest(item)
     else:
         # A still scene gives equal frames, so an array's camera and time are part of what it is.
-        pixels, digest = item, hashlib.sha256(item.data)
-        digest.update(json.dumps([item.shape, camera, start and start.timestamp()]).encode())
+        facts = json.dumps([item.shape, camera, start and start.timestamp()]).encode()
+        pixels, digest = item, hashlib.sha256(hashlib.sha256(item.data).digest() + facts).digest()
     height, width, _ = pixels.shape
     people = {}
     for box in [(0, 0, width, height)] if boxes is None else clip_boxes(boxes, pixels.shape):
@@ -127,42 +138,32 @@ def _prepare(
         people[box] = view, view.derive()
     started = moment.timestamp() if moment else None
     return _Source(
-        digest.digest(), path, stored_text(camera or "unknown"), started, start is not None, people
+        digest, path, stored_text(camera or "unknown"), started, start is not None, people
     )
 
 
 def _store(db: sqlite3.Connection, source: _Source, restore: bool, tally: _Tally) -> None:
-    known = db.execute("SELECT id, path FROM sources WHERE digest = ?", (source.digest,)).fetchone()
-    number, path = known or (None, None)
-    if path and path != source.path and not os.path.exists(path):  # noqa: PTH110 - bytes
+    query = "SELECT id, path, camera, started FROM sources WHERE digest = ?"
+    number, path, *kept = db.execute(query, (source.digest,)).fetchone() or (None, None)
+    if number and kept != [source.camera, source.started]:
+        tally.differing += 1
+    if path and path != source.path and not os.path.exists(path):
         db.execute("UPDATE sources SET path = ? WHERE id = ?", (source.path, number))
     for box, (view, derived) in source.people.items():
         digest = hashlib.sha256(source.digest + json.dumps(box).encode()).digest()
-        if restore:
-            db.execute("DELETE FROM forgotten WHERE digest = ?", (digest,))
-        if db.execute("SELECT 1 FROM forgotten WHERE digest = ?", (digest,)).fetchone():
-            tally.forgotten += 1
-        elif db.execute("SELECT 1 FROM sightings WHERE digest = ?", (digest,)).fetchone():
+        if db.execute("SELECT 1 FROM sightings WHERE digest = ?", (digest,)).fetchone():
             tally.known += 1
+        elif not admit(db, source.digest, box, restore=restore):
+            tally.forgotten += 1
         else:
-            if number is None:
-                row = (
-                    source.digest,
-                    source.path,
-                    source.camera,
-                    source.started,
-                    source.verified,
-                    time.time(),
-                )
-                number = db.execute(
-                    "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?)", row
-                ).lastrowid
-            values = number, digest, json.dumps(box)
-            sighting = (
-                db.execute("INSERT INTO sightings VALUES (NULL, ?, ?, ?)", values).lastrowid or 0
-            )
-            db.execute(
-                "INSERT INTO views VALUES (?, ?, ?)", (sighting, json.dumps(view.box), view.crop)
-            )
+            facts = source.digest, source.path, source.camera, source.started, source.verified
+            number = number or _insert(db, "sources", None, *facts, time.time())
+            sighting = _insert(db, "sightings", None, number, digest, json.dumps(box))
+            _insert(db, "views", sighting, json.dumps(view.box), view.crop)
             store_derived(db, sighting, derived)
             tally.sightings.append(sighting)
+
+
+def _insert(db: sqlite3.Connection, table: str, *row: object) -> int:
+    marks = ", ".join("?" * len(row))
+    return db.execute(f"INSERT INTO {table} VALUES ({marks})", row).lastrowid or 0

@@ -8,14 +8,14 @@ import numpy as np
 
 from resight.appearance.evidence import evidence
 from resight.appearance.ranker import Probes, Shot, lacks_colour
-from resight.appearance.shortlist import LENGTH, by_likeness
+from resight.appearance.shortlist import LENGTH, standing
 from resight.gallery import catalogue
 from resight.gallery.catalogue import JOINED, Filter
 from resight.gallery.database import log
 from resight.gallery.fitted import Fitted, Recipe
 from resight.records import Match, Progress, Results
 from resight.salience.arrays import Picture
-from resight.salience.matcher import Encoded
+from resight.salience.encoded import Encoded
 
 _BATCH = 256
 
@@ -83,7 +83,7 @@ def draw_sighting(fitted: Fitted, number: int, recipe: Recipe, path: Path) -> No
     fitted.fit(recipe, grey=False)
     (shot,) = fitted.required_shots([number])
     others = [other for i, other in fitted.reference.items() if i != number]
-    encoded = fitted.ranker.probes([shot, *others]).readings
+    encoded = fitted.ranker.probes([shot, *others]).readings.encoded
     salience = encoded.salience.reshape(-1, *recipe.settings.grid) * fitted.ranker.matcher.keep
     weights = weighting_map(encoded.patches.values.astype(np.float32), salience) * (salience[0] > 0)
     sheets.draw_sighting(
@@ -96,7 +96,8 @@ def _shortlist(search: Search, shots: Sequence[Shot], signatures: dict[int, byte
     if not search.shortlist or len(ids) <= size:
         return ids
     table = np.frombuffer(b"".join(signatures.values()), np.uint8).reshape(-1, LENGTH)
-    return [ids[i] for i in by_likeness([shot.pixels for shot in shots], table)[:size]]
+    order = standing([shot.pixels for shot in shots], table).argsort(kind="stable")
+    return [ids[i] for i in order[:size]]
 
 
 def _best(
@@ -127,9 +128,9 @@ def _explained(
         batch = fitted.encode(ids[first : first + _BATCH])
         with fitted.database.transaction() as db:
             sightings = catalogue.by_id(db, list(batch))
-        closest = fitted.ranker.closest(probes, Encoded.join(list(batch.values()))) if batch else []
-        for (number, candidate), (photo, probe) in zip(batch.items(), closest, strict=True):
+        for number, candidate in batch.items():
             if number in sightings:  # Another process may have erased it since.
+                photo, probe = fitted.ranker.closest(probes, candidate)
                 reason, patches = evidence(matcher, probe, candidate)
                 matches.append(
                     Match(sightings[number], scores[number], None, reason, patches, photo)

@@ -1,11 +1,12 @@
 """Finding picture files in folders, and writing result files."""
 
+import hashlib
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from resight.errors import InputError
+from resight.errors import InputError, UsageError
 
 PICTURE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".gif", ".pgm", ".ppm"}
@@ -22,8 +23,9 @@ def pictures_in(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[P
     entered twice. ``on_error`` is told of each folder that cannot be read.
     """
     seen: set[Path] = set()
+    root = real_path(folder)
     for parent, folders, files in os.walk(folder, onerror=on_error, followlinks=True):
-        real = Path(parent).resolve()
+        real = real_path(parent)
         if real in seen:
             folders.clear()
             continue
@@ -31,15 +33,39 @@ def pictures_in(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[P
         folders[:] = sorted(
             name
             for name in folders
-            if not name.startswith(".")
-            and name not in _CLUTTER
-            # A link to a folder above is a loop, and would lead out of the folder asked for.
-            and not real.is_relative_to(Path(parent, name).resolve())
+            if not name.startswith(".") and name not in _CLUTTER and not _detour(real / name, root)
         )
         for name in sorted(files):
             path = Path(parent, name)
             if not name.startswith(".") and path.suffix.lower() in PICTURE_SUFFIXES:
                 yield path
+
+
+def content_digest(path: Path) -> bytes:
+    """Give the hash by which a file is known, wherever it lies."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
+def real_path(path: str | os.PathLike[str]) -> Path:
+    """Resolve links. Unlike ``Path.resolve`` before Python 3.13, this survives a loop."""
+    return Path(os.path.realpath(path))
+
+
+def _detour(path: Path, root: Path) -> bool:
+    """Tell whether a link leads back up, or to a folder that is walked under its own name."""
+    target = real_path(path)
+    return target != path and (path.is_relative_to(target) or target.is_relative_to(root))
+
+
+def spare(output: Path | None, inputs: Iterable[Path]) -> None:
+    """Refuse to write a result over a file that the job reads."""
+    if output is None or not os.path.exists(output):
+        return
+    for path in inputs:
+        with suppress(OSError):
+            if output.samefile(path):
+                raise UsageError(f"writing {output} would overwrite an input: choose another name")
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from resight.errors import InputError
+from resight.times import parse_time
 
 MOST_PIXELS = 200_000_000
 
@@ -22,6 +24,7 @@ pi_heif.register_heif_opener()
 if Image.MAX_IMAGE_PIXELS is not None:
     Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MOST_PIXELS)
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning, module="PIL")
+warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlugin")  # Bad EXIF
 
 
 class UnreadableError(InputError):
@@ -49,15 +52,22 @@ def read_picture(path: Path) -> Photo:
         with Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > MOST_PIXELS:
                 raise UnreadableError(path, too_large)
-            taken = _taken(image)
-            ImageOps.exif_transpose(image, in_place=True)
+            image.load()
+            taken = None
+            # Editors often leave broken metadata beside good pixels.
+            with suppress(Exception):
+                taken = _taken(image)
+            with suppress(Exception):
+                ImageOps.exif_transpose(image, in_place=True)
             return Photo(_rgb(image), taken)
+    except UnreadableError:
+        raise
     except Image.DecompressionBombError:
         raise UnreadableError(path, too_large) from None
     except UnidentifiedImageError:
         cause = "not a picture in a known format" if path.stat().st_size else "the file is empty"
         raise UnreadableError(path, cause) from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+    except Exception as error:  # Pillow's decoders raise every kind for a malformed file.
         cause = getattr(error, "strerror", None) or f"damaged picture: {error}"
         raise UnreadableError(path, cause) from error
 
@@ -78,18 +88,18 @@ def decode(data: bytes) -> NDArray[np.uint8]:
 
 
 def _rgb(image: Image.Image) -> NDArray[np.uint8]:
-    if image.mode.startswith("I"):  # Pillow clips 16-bit grey to 255 instead of scaling it.
-        image = Image.fromarray((np.asarray(image).clip(0, 65_535) >> 8).astype(np.uint8))
+    if image.mode.startswith(("I", "F")):
+        # Pillow clips deep grey to 255 instead of scaling it, and no header says how deep it is.
+        grey = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(0)
+        white = next((w for w in (1, 255, 1023, 4095, 65_535) if w >= grey.max()), grey.max())
+        image = Image.fromarray((grey * (255 / white)).round().astype(np.uint8))
     if image.has_transparency_data:  # What lies under a clear pixel is arbitrary.
         image = Image.alpha_composite(Image.new("RGBA", image.size, "gray"), image.convert("RGBA"))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
-def _taken(image: Image.Image) -> datetime | None:
+def _taken(image: Image.Image) -> datetime:
     tags = image.getexif().get_ifd(ExifTags.IFD.Exif)
     time = str(tags.get(ExifTags.Base.DateTimeOriginal, "")).strip("\0 ")
     zone = str(tags.get(ExifTags.Base.OffsetTimeOriginal, "")).strip("\0 :")
-    try:
-        return datetime.fromisoformat(time.replace(":", "-", 2) + zone).astimezone()
-    except (ValueError, OverflowError, OSError):
-        return None
+    return parse_time(time.replace(":", "-", 2) + zone)

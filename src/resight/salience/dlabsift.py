@@ -78,7 +78,8 @@ def dlabsift(picture: Picture, settings: Settings) -> Floats:
     smooth, derive, cosines, sines = _sift_filters(settings)
     across = cv2.sepFilter2D(lab, -1, derive, smooth, borderType=cv2.BORDER_REPLICATE)
     down = cv2.sepFilter2D(lab, -1, smooth, derive, borderType=cv2.BORDER_REPLICATE)
-    magnitude = cv2.magnitude(across, down)
+    # cv2.magnitude rounds differently as the arrays' alignment changes from run to run.
+    magnitude = np.sqrt(across * across + down * down)
     _sift_kernel(settings.orientations, settings.sharpness)(
         across,
         down,

@@ -2,16 +2,15 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
 from resight.parallel import each, in_slices, run_all, single_threaded_blas
 from resight.salience import outliers, priors, sdalf
-from resight.salience.arrays import Floats, Indices, Picture, Positions
+from resight.salience.arrays import Floats, Picture, Positions
 from resight.salience.correspondence import Patches, adjacency_search, patch_similarity
 from resight.salience.dlabsift import colour_directions
+from resight.salience.encoded import Encoded
 from resight.salience.features import Features
 from resight.salience.methods import Method
 from resight.salience.ocsvm import ocsvm_salience
@@ -25,40 +24,6 @@ _ENOUGH_REFERENCES = 50  # Up to here, salience is evened out by as much as refe
 _SAMPLE = 32  # Reference pictures from each side that set the projection, bounds and hubness
 _PROBES = 32  # Pictures a task: whole vectors of patches, and results that stay in the cache
 _CANDIDATES = 128
-
-
-@dataclass(frozen=True)
-class Encoded:
-    """Pictures, ready to be compared.
-
-    Attributes:
-        patches: their descriptors.
-        salience: pictures x positions.
-        weight: one factor a picture, on every score in which it is the candidate.
-        colours: each picture's SDALF histograms and regions; empty unless the method uses them.
-    """
-
-    patches: Patches
-    salience: Floats
-    weight: Floats
-    colours: list[tuple[Floats, Floats]]
-
-    @classmethod
-    def join(cls, parts: Sequence[Self]) -> Self:
-        """Put several sets of pictures one after another."""
-        return cls(
-            Patches.join([part.patches for part in parts]),
-            np.concatenate([part.salience for part in parts]),
-            np.concatenate([part.weight for part in parts]),
-            [colours for part in parts for colours in part.colours],
-        )
-
-    def __len__(self) -> int:
-        return len(self.patches)
-
-    def __getitem__(self, which: slice | Indices) -> Self:
-        colours = self.colours and [self.colours[i] for i in np.arange(len(self))[which]]
-        return type(self)(self.patches[which], self.salience[which], self.weight[which], colours)
 
 
 class Matcher:
@@ -121,7 +86,7 @@ class Matcher:
             distances = np.concatenate([raw[0], back[0]])
             self._bounds = float(distances.min()), float(distances.max())
             if method.adaptive:
-                self._crowd = Encoded(crowd, self._scale(raw), np.ones(len(crowd), np.float32), [])
+                self._crowd = Encoded.of(crowd, self._scale(raw), [])
 
     def encode_probes(self, pictures: Sequence[Picture]) -> Encoded:
         """Describe the pictures to search for."""
@@ -134,7 +99,7 @@ class Matcher:
         if self._crowd is not None:
             # Eq. 16 favours candidates that are salient all over, whoever is sought.
             usual = np.median(self._similarity(self._crowd, encoded), axis=0)
-            encoded.weight[:] = np.maximum(usual, 1e-6) ** -self.settings.hubness
+            encoded.weight[:] = np.maximum(usual, 1e-6) ** -(self._trust * self.settings.hubness)
         return encoded
 
     def scores(self, probes: Encoded, candidates: Encoded) -> Floats:
@@ -206,9 +171,7 @@ class Matcher:
             salience = self._scale(self._outlierness(patches, reference))
         else:
             salience = np.ones((len(patches), self.keep.size), np.float32)
-        return Encoded(
-            patches, salience, np.ones(len(patches), np.float32), self._colours(pictures)
-        )
+        return Encoded.of(patches, salience, self._colours(pictures))
 
     def _outlierness(self, patches: Patches, reference: Patches) -> Floats:
         """Give each patch's unscaled distance salience and then any density salience, stacked."""

@@ -6,7 +6,6 @@ on which it builds; the rest were chosen by measurement.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from math import inf, isfinite
 from typing import Any, Self
 
 from resight.errors import UsageError
@@ -30,18 +29,18 @@ _RANGES: dict[str, tuple[float, float]] = {
     "alpha": (0, 1),
     "beta": (1e-3, 1),
     "mu": (0, 1),
-    "density_sigma": (1e-3, inf),
+    "density_sigma": (1e-3, 1000),
     "knn_share": (1e-3, 1),
     "floor": (0, 1),
     "nu": (1e-3, 1),
-    "gamma": (1e-6, inf),
-    "sigma": (1e-3, inf),
-    "epsilon": (1e-3, inf),
+    "gamma": (1e-6, 1000),
+    "sigma": (1e-3, 1000),
+    "epsilon": (1e-3, 1000),
     "body_share": (0.05, 1),
     "head_rows": (0, 1),
-    "hsv_weight": (0, inf),
-    "mscr_height_weight": (0, inf),
-    "mscr_colour_weight": (0, inf),
+    "hsv_weight": (0, 1000),
+    "mscr_height_weight": (0, 1000),
+    "mscr_colour_weight": (0, 1000),
     "whitening": (0, 0.5),
     "hubness": (0, 1),
     "centring": (0, 2),
@@ -70,7 +69,7 @@ class Settings:
     cells: int = 4
     # Search
     slack: int = 0
-    dimensions: int = 128
+    dimensions: int = 144
     references: int = 100
     # Eq. 1-11
     alpha: float = 0.3
@@ -105,11 +104,14 @@ class Settings:
             if field.name in _RANGES:
                 value, (low, high) = getattr(self, field.name), _RANGES[field.name]
                 whole = field.type is int
-                fits = isinstance(value, int if whole else int | float) and isfinite(value)
-                if not (fits and low <= value <= high):
+                if not (
+                    hasattr(value, "__index__" if whole else "__float__") and low <= value <= high
+                ):
                     kind = "a whole number" if whole else "a number"
-                    span = f"of at least {low}" if high == inf else f"from {low} to {high}"
-                    raise UsageError(f"{field.name} must be {kind} {span}, not {value}")
+                    raise UsageError(
+                        f"{field.name} must be {kind} from {low} to {high}, not {value}"
+                    )
+                object.__setattr__(self, field.name, int(value) if whole else float(value))
         if self.patch > min(self.height, self.width):
             raise UsageError(f"a patch of {self.patch} does not fit {self.height}x{self.width}")
         if not self.scales or not all(
