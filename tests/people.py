@@ -2,6 +2,7 @@
 
 import numpy as np
 from PIL import Image
+from scipy import ndimage
 
 COLOURS = [
     (200, 30, 30),
@@ -9,7 +10,7 @@ COLOURS = [
     (40, 150, 60),
     (225, 200, 50),
     (235, 235, 235),
-    (130, 50, 160),
+    (210, 50, 200),
 ]
 
 
@@ -22,6 +23,7 @@ def person(number, shot=0):
     picture[4:22, x - 6 : x + 6] = (40, 35, 30)
     picture[22:68, x - 12 : x + 12] = COLOURS[number % 6]
     picture[68:122, x - 9 : x + 9] = np.multiply(COLOURS[number // 6], 0.6)
+    picture = ndimage.gaussian_filter(picture, 1, axes=(0, 1))  # No lens is sharp to the pixel.
     return (picture + random.normal(0, 3, (128, 48, 1))).clip(0, 255).astype(np.uint8)
 
 

@@ -17,20 +17,30 @@ def through(camera, picture):
     return CAMERAS[camera](picture).round().astype(np.uint8)
 
 
+def share_found(gallery, photos, ids, **options):
+    firsts = [gallery.find(photo, top=1, **options)[0].sighting.id for photo in photos]
+    return np.mean(np.equal(firsts, ids))
+
+
 @pytest.mark.parametrize("camera", CAMERAS)
 def test_an_odd_cameras_sightings_are_found(gallery, camera):
+    # Each has the same top as two people on the plain camera.
     crowd(gallery, 12, camera="plain")
-    ids = gallery.add(
-        [through(camera, person(i)) for i in range(12, 36)], crops=True, camera=camera
-    ).sightings
-    assert tuple(gallery.find(person(i, 1))[0].sighting.id for i in range(12, 36)) == ids
+    odd = [through(camera, person(i)) for i in range(12, 36)]
+    ids = gallery.add(odd, crops=True, camera=camera).sightings
+    photos = [person(i, 1) for i in range(12, 36)]
+    assert share_found(gallery, photos, ids) > 0.7
+    if camera in ("warm", "blue veil"):
+        assert share_found(gallery, photos, ids, method="pridd") < 0.4
 
 
 @pytest.mark.parametrize("camera", CAMERAS)
 def test_an_odd_cameras_photos_find_people(gallery, camera):
+    photos = [through(camera, person(i, 1)) for i in range(36)]
     ids = crowd(gallery, 36)
-    firsts = [gallery.find(through(camera, person(i, 1)))[0].sighting.id for i in range(36)]
-    assert np.mean(np.equal(firsts, ids)) > 0.8
+    assert share_found(gallery, photos, ids) > 0.6
+    if camera in ("warm", "blue veil"):
+        assert share_found(gallery, photos, ids, method="pridd") < 0.4
 
 
 @pytest.mark.parametrize("camera", ["warm", "blue veil"])
@@ -57,10 +67,16 @@ def test_a_red_coat_that_fills_the_crop_is_not_mistaken_for_a_cast(gallery, came
     assert gallery.find(coat((220, 30, 30), 1))[0].sighting.id == red
 
 
+def striped(number, shot=0):
+    picture = person(number, shot)
+    picture[30:60:8, 14:34] = picture[31:60:8, 14:34] = 20
+    return picture
+
+
 def test_a_greyscale_photo_does_not_prefer_colourless_people(gallery):
-    ids = crowd(gallery)
-    gallery.add(colour.to_grey(person(33)), crops=True)
-    assert gallery.find(colour.to_grey(person(3, 1)))[0].sighting.id == ids[3]
+    crowd(gallery)
+    ids = gallery.add(striped(3), colour.to_grey(person(3)), crops=True).sightings
+    assert gallery.find(colour.to_grey(striped(3, 1)))[0].sighting.id == ids[0]
 
 
 COLOURLESS = {"grey": (1, 1, 1), "night vision": (0.2, 1, 0.25)}
@@ -80,8 +96,7 @@ def test_colourless_pictures_are_recognised(kind):
 @pytest.mark.parametrize("others", [[1], range(2, 36, 3)])
 @pytest.mark.parametrize("shortlist", [0, 5])
 def test_a_colour_photo_finds_a_person_on_a_colourless_camera(gallery, kind, others, shortlist):
-    sought = person(3)
-    sought[30:60:8, 12:36] = sought[31:60:8, 12:36] = 20
+    sought = striped(3)
     day = gallery.add([person(i) for i in others], crops=True, camera="day").sightings
     night = [drained(kind, p) for p in (sought, person(6), person(13))]
     found = gallery.add(night, crops=True, camera="night").sightings

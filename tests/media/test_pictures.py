@@ -127,7 +127,7 @@ def test_deep_grey_is_scaled_to_the_depth_that_it_uses(tmp_path, name, scale):
 def test_broken_exif_never_costs_the_pixels(tmp_path, suffix):
     exif = Image.Exif()
     exif.update(
-        {ExifTags.Base.Orientation: 3, ExifTags.Base.Make: "maker", ExifTags.Base.XResolution: 72}
+        {ExifTags.Base.Orientation: 3, ExifTags.Base.Make: "maker", ExifTags.Base.YResolution: 72}
     )
     exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2027:01:04 08:15:00"
     random = np.random.default_rng(0)

@@ -71,7 +71,7 @@ def test_eq_15():
     np.testing.assert_allclose(patch_similarity(np.float32([0, 8]), 2), [1, np.exp(-1)], rtol=1e-6)
 
 
-@pytest.mark.parametrize(("dimensions", "tolerance"), [(672, 0.001), (128, 0.06)])
+@pytest.mark.parametrize(("dimensions", "tolerance"), [(672, 0.001), (Settings().dimensions, 0.06)])
 def test_projection_preserves_distances(dimensions, tolerance):
     descriptors = np.stack([dlabsift(person(i), Settings()) for i in range(0, 36, 2)])
     projection = Projection.fit(

@@ -195,7 +195,7 @@ def test_hsv_distance_of_known_colours():
 def test_stable_regions_find_the_top():
     regions = sdalf.stable_regions(person(0))
     top = literal.lab(np.array([200, 30, 30])) / 100
-    nearest = regions[np.linalg.norm(regions[:, 1:] - top, axis=1).argmin()]
+    nearest = regions[np.linalg.norm(regions - [45 / 128, *top], axis=1).argmin()]
     np.testing.assert_allclose(nearest, [45 / 128, *top], atol=0.04)
 
 

@@ -158,12 +158,12 @@ class Ranker:
         pictures = [self._correct(reading) for group in groups for reading in group]
         mirrored = None
         if self._method.adaptive:
-            mirrored = self.matcher.encode_probes([self._mirror(picture) for picture in pictures])
+            # Moved by half a step, the mirror image also has patches between the original's.
+            width, half = self._settings.width, self._settings.step // 2
+            columns = (np.arange(width)[::-1] + half).clip(0, width - 1)
+            mirrored = self.matcher.encode_probes([p.take(columns, axis=1) for p in pictures])
         firsts = np.cumsum([0, *map(len, groups[:-1])])
         return Readings(self.matcher.encode_probes(pictures), mirrored, firsts)
-
-    def _mirror(self, picture: Picture) -> Picture:
-        return picture[:, ::-1].copy()
 
     def _correct(self, shot: Shot) -> Picture:
         picture = resize(shot.pixels, self._settings.height, self._settings.width)

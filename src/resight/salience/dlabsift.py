@@ -96,15 +96,27 @@ def dlabsift(picture: Picture, settings: Settings) -> Floats:
     return out
 
 
+def soften(descriptors: Floats, settings: Settings) -> Floats:
+    """Blur each colour histogram along its bins, so that a nearby colour is a near miss."""
+    if not settings.softness:
+        return descriptors
+    bins, end = np.arange(settings.bins), 3 * settings.bins * len(settings.scales)
+    blur = np.exp(-0.5 * ((bins[:, None] - bins) / settings.softness) ** 2).clip(1e-9)
+    histograms = descriptors[..., :end].reshape(-1, settings.bins) @ blur.astype(np.float32)
+    histograms /= np.sqrt(np.vecdot(histograms, histograms))[:, None] + np.float32(1e-12)
+    colours = histograms.reshape(*descriptors.shape[:-1], end)
+    return np.concatenate([colours, descriptors[..., end:]], axis=-1)
+
+
 def colour_directions(settings: Settings) -> Floats:
-    """Give one unit descriptor for each bin of a and of b that an sRGB colour can fall in."""
+    """Give a descriptor for each bin of a and of b that an sRGB colour can fall in."""
     cube = np.indices((2, 2, 2), np.uint8).reshape(3, 1, 8).transpose(1, 2, 0) * np.uint8(255)
     bins = ((to_lab(cube)[:, 0] + 128) * settings.bins / 256).astype(int)
     slots = [c * settings.bins + b for c in (1, 2) for b in range(bins[c].min(), bins[c].max() + 1)]
     directions = np.zeros((len(slots), settings.depth), np.float32)
     for scale in range(len(settings.scales)):
         directions[range(len(slots)), np.add(slots, 3 * settings.bins * scale)] = 1
-    return np.asarray(directions / len(settings.scales) ** 0.5)
+    return directions
 
 
 @cache

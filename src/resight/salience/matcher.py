@@ -9,7 +9,7 @@ from resight.parallel import each, in_slices, run_all, single_threaded_blas
 from resight.salience import outliers, priors, sdalf
 from resight.salience.arrays import Floats, Picture, Positions
 from resight.salience.correspondence import Patches, adjacency_search, patch_similarity
-from resight.salience.dlabsift import colour_directions
+from resight.salience.dlabsift import colour_directions, soften
 from resight.salience.encoded import Encoded
 from resight.salience.features import Features
 from resight.salience.methods import Method
@@ -142,21 +142,25 @@ class Matcher:
         if not (settings.dimensions and self._plentiful):
             return None
         sample = each(
-            lambda p: self._features.descriptors(p).reshape(-1, settings.depth)[::3], pictures
+            lambda p: self._soft(self._features.descriptors(p)).reshape(-1, settings.depth)[::3],
+            pictures,
         )
         # Descriptors have no negative values, so no two are further apart than this.
         longest = (2 * 3 * (len(settings.scales) + 1)) ** 0.5
         # A colour that no reference wears is the best clue of all, so it must survive.
-        colours = colour_directions(settings)
+        colours = self._soft(colour_directions(settings))
         whitening = settings.whitening if self.method.adaptive else 0
         with single_threaded_blas():
             return Projection.fit(
                 np.concatenate(sample), colours, settings.dimensions, longest, whitening
             )
 
+    def _soft(self, descriptors: Floats) -> Floats:
+        return soften(descriptors, self.settings) if self.method.adaptive else descriptors
+
     def _describe(self, pictures: Sequence[Picture]) -> Patches:
         def describe(picture: Picture) -> Patches:
-            descriptors = self._features.descriptors(picture)
+            descriptors = self._soft(self._features.descriptors(picture))
             return (
                 self._projection(descriptors)
                 if self._projection

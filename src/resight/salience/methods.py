@@ -16,9 +16,9 @@ class Method:
         salience: how a patch's salience is found; None weighs all patches alike.
         head: whether the head prior drops the background beside the head.
         sdalf: whether SDALF's colour distances are added, as in eSDC.
-        adaptive: whether it corrects colour casts, whitens descriptors, also tries the probe's
-            mirror image, and marks down a candidate's background and candidates that resemble
-            everybody. None of that is in the papers.
+        adaptive: whether it corrects colour casts, softens and whitens descriptors, also tries
+            the probe's mirror image, and marks down a candidate's background and candidates
+            that resemble everybody. None of that is in the papers.
         mask: the mask that it has as written.
     """
 

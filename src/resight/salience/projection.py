@@ -34,7 +34,7 @@ class Projection:
 
         Args:
             sample: descriptors, without labels.
-            needed: unit directions to keep even if the sample never varies along them.
+            needed: directions to keep even if the sample never varies along them.
             dimensions: how many components to keep; rounded up to an even number.
             longest: a bound on any descriptor's distance from the mean.
             whitening: the power of its variance by which a component is divided. At 0,
@@ -42,6 +42,7 @@ class Projection:
         """
         mean = sample.mean(axis=0)
         centred = sample - mean
+        needed = needed / np.linalg.norm(needed, axis=1, keepdims=True)
         variances, axes = np.linalg.eigh(
             centred.T @ centred / len(sample) + _NEEDED * (needed.T @ needed)
         )

@@ -41,6 +41,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "hsv_weight": (0, 1000),
     "mscr_height_weight": (0, 1000),
     "mscr_colour_weight": (0, 1000),
+    "softness": (0, 32),
     "whitening": (0, 0.5),
     "hubness": (0, 1),
     "centring": (0, 2),
@@ -92,6 +93,7 @@ class Settings:
     mscr_height_weight: float = 0.4
     mscr_colour_weight: float = 1.0
     # The adaptive method
+    softness: float = 1.0
     whitening: float = 0.15
     hubness: float = 0.3
     centring: float = 0.2
