@@ -50,7 +50,8 @@ def occupancy(foregrounds: Sequence[Floats]) -> Floats:
     One imagined picture with its person in the middle breaks ties and steadies a small set.
     """
     middle = 1 - np.square(np.linspace(-0.9, 0.9, foregrounds[0].shape[1]))
-    votes = np.sum(foregrounds, axis=0) + middle
+    # In float32, the order of the pictures would break ties.
+    votes = np.sum(foregrounds, axis=0, dtype=np.float64) + middle
     return np.asarray(votes / votes.max(), np.float32)
 
 

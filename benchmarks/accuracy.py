@@ -1,0 +1,55 @@
+"""Print the tables of docs/accuracy.md, or with --quick, check the figures that must hold."""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from resight import evaluate
+from resight.salience.methods import METHODS
+
+from timing import DATA, SPLITS, VIPER
+
+FLOORS = {"patmatch": 20, "sdc-knn": 24.5, "pridd": 25, "adaptive": 27}
+
+
+def quick():
+    found = evaluate(VIPER, splits=SPLITS, method=list(FLOORS), mask="body", trials=3)
+    for result in found.methods:
+        print(f"{result.method}: rank 1 is {result.rank1:.1f}, at least {FLOORS[result.method]}")
+    return any(result.rank1 < FLOORS[result.method] for result in found.methods)
+
+
+def table(title, folder, methods, **options):
+    print(
+        f"\n{title}\n\n| Method | Rank 1 | 5 | 10 | 20 | mAP | Salience, a trial |\n{'|---' * 7}|"
+    )
+    for r in evaluate(folder, method=methods, **options).methods:
+        rest = " | ".join(f"{figure:.1f}" for figure in (r.rank5, r.rank10, r.rank20, r.map))
+        first = f"{r.rank1:.1f} ± {r.spread.rank1:.1f}"
+        print(f"| `{r.method}` | {first} | {rest} | {r.salience_seconds:.1f} s |", flush=True)
+
+
+def pku_folders(folder):
+    for path in (DATA / "pku-reid").rglob("*.png"):
+        target = folder.joinpath(*path.stem.split("_")[:2])
+        target.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, target)
+    return folder
+
+
+def tables():
+    few = ["adaptive", "pridd", "sdc-knn", "patmatch"]
+    for mask in ("body", "none"):
+        table(f"VIPeR, published splits, mask {mask}", VIPER, [*METHODS], splits=SPLITS, mask=mask)
+    exact = {"dimensions": 0}
+    table("The same, mask body, exact", VIPER, few, splits=SPLITS, mask="body", settings=exact)
+    table("VIPeR, random halves, mask body", VIPER, few, mask="body")
+    table("CUHK03 part, mask body", DATA / "cuhk03-part", few, mask="body")
+    table("The same, shortlist 1000", DATA / "cuhk03-part", few[:1], shortlist=1000)
+    with tempfile.TemporaryDirectory() as name:
+        table("PKU-Reid, mask body", pku_folders(Path(name)), few, mask="body")
+
+
+if __name__ == "__main__":
+    sys.exit(quick() if "--quick" in sys.argv else tables())
