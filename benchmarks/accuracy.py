@@ -43,7 +43,7 @@ def tables():
     for mask in ("body", "none"):
         table(f"VIPeR, published splits, mask {mask}", VIPER, [*METHODS], splits=SPLITS, mask=mask)
     exact = {"dimensions": 0}
-    table("The same, mask body, exact", VIPER, few, splits=SPLITS, mask="body", settings=exact)
+    table("The same, mask body, exact", VIPER, few[1:], splits=SPLITS, mask="body", settings=exact)
     table("VIPeR, random halves, mask body", VIPER, few, mask="body")
     table("CUHK03 part, mask body", DATA / "cuhk03-part", few, mask="body")
     table("The same, shortlist 1000", DATA / "cuhk03-part", few[:1], shortlist=1000)

@@ -150,10 +150,10 @@ class Matcher:
         # A colour that no reference wears is the best clue of all, so it must survive.
         colours = self._soft(colour_directions(settings))
         whitening = settings.whitening if self.method.adaptive else 0
+        # Without salience the finer components matter more, and there is time to spare for them.
+        dimensions = settings.dimensions * (1 if self.method.salience else 2)
         with single_threaded_blas():
-            return Projection.fit(
-                np.concatenate(sample), colours, settings.dimensions, longest, whitening
-            )
+            return Projection.fit(np.concatenate(sample), colours, dimensions, longest, whitening)
 
     def _soft(self, descriptors: Floats) -> Floats:
         return soften(descriptors, self.settings) if self.method.adaptive else descriptors
