@@ -1,36 +1,58 @@
 """Find a person in your own footage, with no labels, and see why two sightings match."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from resight.description.terms import Term
 from resight.errors import GalleryError, InputError, ResightError, UsageError
 from resight.gallery import Gallery
-from resight.records import Added, Listing, Match, PatchMatch, Results, Sighting, Skipped, Stats
+from resight.records import (
+    Added,
+    Distribution,
+    Listing,
+    Match,
+    Measured,
+    PatchMatch,
+    Person,
+    Results,
+    Sighting,
+    Skipped,
+    Stats,
+    TermFit,
+    Trait,
+)
 
 if TYPE_CHECKING:
     from resight.evaluation import evaluate
+    from resight.measuring import measure
 
 __all__ = [
     "Added",
+    "Distribution",
     "Gallery",
     "GalleryError",
     "InputError",
     "Listing",
     "Match",
+    "Measured",
     "PatchMatch",
+    "Person",
     "ResightError",
     "Results",
     "Sighting",
     "Skipped",
     "Stats",
+    "Term",
+    "TermFit",
+    "Trait",
     "UsageError",
     "evaluate",
+    "measure",
 ]
 
 
 def __getattr__(name: str) -> Any:
-    # The evaluator loads NumPy, OpenCV and Numba, which a plain import should not wait for.
-    if name == "evaluate":
-        from resight.evaluation import evaluate
-
-        return evaluate
+    # These load NumPy, OpenCV and Numba, which a plain import should not wait for.
+    if module := {"evaluate": "evaluation", "measure": "measuring"}.get(name):
+        return getattr(import_module(f"resight.{module}"), name)
     raise AttributeError(f"module 'resight' has no attribute {name!r}")

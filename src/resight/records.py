@@ -26,6 +26,7 @@ class Sighting:
         time: the local clock time; None where that is unknown.
         time_verified: true if the user gave the time, false if the file only claims it.
         box: where the person is in the upright source picture.
+        silhouette: whether it was added as a mask. It then has traits, and no colours.
     """
 
     id: int
@@ -36,6 +37,7 @@ class Sighting:
     time: datetime | None
     time_verified: bool
     box: Box
+    silhouette: bool
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,39 @@ class PatchMatch:
 
 
 @dataclass(frozen=True)
+class Trait:
+    """One measurement of a person's shape.
+
+    Attributes:
+        value: a length or a girth over the person's height, or for ``body`` kilograms over the
+            cube of the height in metres. None where it is not measurable.
+        uncertainty: its standard deviation.
+        reason: why it is not measurable.
+    """
+
+    value: float | None
+    uncertainty: float | None
+    reason: str | None
+
+
+@dataclass(frozen=True)
+class TermFit(Trait):
+    """How a sighting's trait stands against one term of a description.
+
+    Attributes:
+        term: the term, in words.
+        trait: the trait's name.
+        fit: "fit", "near miss", "miss" or "not measurable".
+        percentile: the value's place in the gallery, from 0 to 100.
+    """
+
+    term: str
+    trait: str
+    fit: str
+    percentile: float | None
+
+
+@dataclass(frozen=True)
 class Match:
     """A sighting that resembles the query. It is a lead, not an identification.
 
@@ -64,14 +99,18 @@ class Match:
         reason: which parts of the body carry the match, in words.
         patches: the strongest pairs of patches that do not overlap, best first.
         photo: which of the query's photos those patches are in, from 0.
+        fit: for a description, the worst of its terms' fits.
+        terms: for a description, the sighting's standing on each term.
     """
 
     sighting: Sighting
     score: float
     probability: float | None
     reason: str
-    patches: tuple[PatchMatch, ...]
-    photo: int
+    patches: tuple[PatchMatch, ...] = ()
+    photo: int = 0
+    fit: str | None = None
+    terms: tuple[TermFit, ...] = ()
 
     @property
     def source(self) -> Path | None:
@@ -105,6 +144,7 @@ class Results(Sequence[Match]):
         searched: how many sightings passed the filters.
         undated: how many a time filter left out because their time is unknown.
         notes: what the user should know before relying on the list.
+        reading: the terms that a description was read as.
     """
 
     matches: tuple[Match, ...]
@@ -113,6 +153,7 @@ class Results(Sequence[Match]):
     searched: int
     undated: int
     notes: tuple[str, ...]
+    reading: tuple[str, ...] = ()
 
     @overload
     def __getitem__(self, index: int) -> Match: ...
@@ -177,6 +218,48 @@ class Added:
 
 
 @dataclass(frozen=True)
+class Person:
+    """The traits measured in one picture, by name. An array has no ``source``."""
+
+    source: Path | None
+    traits: dict[str, Trait]
+
+
+@dataclass(frozen=True)
+class Measured:
+    """What a ``measure`` found.
+
+    Attributes:
+        people: what iterating gives, in the order of the inputs.
+        skipped: the files that could not be read.
+    """
+
+    people: tuple[Person, ...]
+    skipped: tuple[Skipped, ...]
+
+    def __iter__(self) -> Iterator[Person]:
+        return iter(self.people)
+
+    def __getitem__(self, index: int) -> Person:
+        return self.people[index]
+
+    def __len__(self) -> int:
+        return len(self.people)
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """A trait's range among the sightings in which it was ``measured``."""
+
+    measured: int
+    minimum: float
+    lower_quartile: float
+    median: float
+    upper_quartile: float
+    maximum: float
+
+
+@dataclass(frozen=True)
 class Stats:
     """A gallery's contents.
 
@@ -188,6 +271,8 @@ class Stats:
         first: the earliest clock time.
         last: the latest.
         bytes: the size on disk.
+        silhouettes: how many sightings are silhouettes.
+        traits: the range of each trait that any of them supports.
     """
 
     sightings: int
@@ -197,3 +282,5 @@ class Stats:
     first: datetime | None
     last: datetime | None
     bytes: int
+    silhouettes: int
+    traits: dict[str, Distribution]

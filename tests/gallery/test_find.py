@@ -112,8 +112,8 @@ def test_derived_data_is_rebuilt_from_the_crops(gallery, tmp_path):
     crowd(gallery)
     expected = gallery.find(person(5, 1), shortlist=10)
     with closing(sqlite3.connect(tmp_path / "gallery" / "gallery.sqlite")) as db, db:
-        db.execute("UPDATE derived SET version = 'other', signature = x'00'")
-        db.execute("DELETE FROM derived WHERE sighting < 9")
+        db.execute("UPDATE colours SET version = 'other', signature = x'00'")
+        db.execute("DELETE FROM colours WHERE sighting < 9")
     with Gallery.open(tmp_path / "gallery") as reopened:
         assert reopened.find(person(5, 1), shortlist=10) == expected
 

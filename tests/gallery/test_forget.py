@@ -23,7 +23,7 @@ def test_nothing_of_a_forgotten_sighting_stays_on_disk(gallery, tmp_path):
     gallery.find(path)
     ((crop, signature),) = rows(
         tmp_path,
-        "SELECT crop, signature FROM views JOIN derived USING (sighting) WHERE sighting = 1",
+        "SELECT crop, signature FROM views JOIN colours USING (sighting) WHERE sighting = 1",
     )
     traces = [crop[500:540], crop[-200:-160], signature, b"secret-name", b"secret-camera"]
 

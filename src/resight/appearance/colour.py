@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from resight.salience.arrays import Floats, Picture
+from resight.arrays import Floats, Picture
 
 _LEVELS = np.arange(256) / 255
 _DARKEST = 0.02  # The share of pixels that counts as black

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from resight.appearance import colour
-from resight.salience.arrays import Floats, Indices, Picture
+from resight.arrays import Floats, Indices, Picture
 from resight.salience.encoded import Encoded
 from resight.salience.features import Features
 from resight.salience.grid import resize

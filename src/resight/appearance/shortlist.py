@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from resight.appearance.colour import is_grey, remove_cast, tint, to_grey
-from resight.salience.arrays import Picture
+from resight.arrays import Picture
 from resight.salience.grid import prepare, resize
 from resight.salience.settings import Settings
 

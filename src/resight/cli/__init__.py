@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from resight.cli import demo, evaluate, gallery
+from resight.cli import demo, evaluate, gallery, measure, train
 from resight.cli.options import GalleryFolder
 from resight.cli.output import complain
 from resight.errors import ResightError, UsageError
@@ -17,7 +17,9 @@ app.command("list")(gallery.list_sightings)
 app.command()(gallery.show)
 app.command()(gallery.stats)
 app.command()(gallery.forget)
+app.command()(measure.measure)
 app.command()(evaluate.evaluate)
+app.add_typer(train.app, name="train")
 
 
 def _print_version(wanted: bool) -> None:
@@ -36,7 +38,7 @@ def _resight(
         bool, typer.Option("--version", help="Print the version.", callback=_print_version)
     ] = False,
 ) -> None:
-    """Find a person in your own pictures, and see why two sightings match."""
+    """Find a person in your own pictures, by photo or description, and see why they match."""
     context.obj = gallery
 
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from resight.cli.options import MASK_NAMES, METHOD_NAMES, Constants, Json, Shortlist, read_constants
+from resight.cli.options import MASK_NAMES, Constants, Json, Shortlist, read_constants
 from resight.cli.output import complain, counted, print_json, print_table, progress_bar, say
-from resight.salience.methods import DEFAULT_METHOD
+from resight.salience.methods import DEFAULT_METHOD, METHOD_NAMES
 
 
 def evaluate(

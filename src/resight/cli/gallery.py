@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import astuple
 from pathlib import Path
 from typing import Annotated
 
@@ -11,13 +12,14 @@ from typer import Argument, Context, Option
 from resight.cli import output
 from resight.cli.options import (
     MASK_NAMES,
-    METHOD_NAMES,
     After,
     Before,
     Cameras,
     Constants,
     GalleryFolder,
     Json,
+    Masks,
+    Regressor,
     Shortlist,
     open_gallery,
     read_constants,
@@ -26,7 +28,7 @@ from resight.cli.output import complain, counted, print_json, print_table, progr
 from resight.errors import UsageError
 from resight.gallery.catalogue import undated_note
 from resight.gallery.gallery import SHORTLIST, check_add
-from resight.salience.methods import DEFAULT_METHOD
+from resight.salience.methods import DEFAULT_METHOD, METHOD_NAMES
 
 
 def add(
@@ -37,6 +39,7 @@ def add(
     crops: Annotated[
         bool, Option("--crops", help="Each picture is one person, already cut out.")
     ] = False,
+    masks: Masks = False,
     camera: Annotated[
         str | None, Option(metavar="NAME", help="By default, each file's folder's name.")
     ] = None,
@@ -48,10 +51,16 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Add pictures of people to the gallery."""
-    check_add(crops, camera, start)
+    check_add(crops, masks, camera, start)
     with open_gallery(context, gallery, create=True) as opened, progress_bar("Adding") as progress:
         added = opened.add(
-            paths, crops=crops, camera=camera, start=start, restore=restore, progress=progress
+            paths,
+            crops=crops,
+            masks=masks,
+            camera=camera,
+            start=start,
+            restore=restore,
+            progress=progress,
         )
     for skipped in added.skipped:
         complain(f"Skipped {skipped.source}: {skipped.cause}")
@@ -79,6 +88,9 @@ def find(
     like: Annotated[
         list[str] | None, Option(metavar="SIGHTING", help="Search with a stored sighting.")
     ] = None,
+    describe: Annotated[
+        str | None, Option(metavar="WORDS", help='Search by build, as in "stocky, short neck".')
+    ] = None,
     box: Annotated[
         list[str] | None,
         Option(metavar="L,T,R,B", help="The person's left, top, right and bottom; one a photo."),
@@ -92,16 +104,19 @@ def find(
     ] = None,
     method: Annotated[str, Option(metavar="NAME", help=f"One of {METHOD_NAMES}.")] = DEFAULT_METHOD,
     mask: Annotated[str, Option(metavar=MASK_NAMES, help="Which background to drop.")] = "body",
+    regressor: Regressor = "network",
     shortlist: Shortlist = SHORTLIST,
     constants: Constants = None,
     gallery: GalleryFolder = None,
     as_json: Json = False,
 ) -> None:
-    """Rank the gallery's sightings by their likeness to a person."""
+    """Rank the gallery's sightings by their likeness to a person, or their fit to a description."""
     with open_gallery(context, gallery) as opened, progress_bar("Matching") as progress:
         results = opened.find(
             photos or [],
             like=like,
+            describe=describe,
+            regressor=regressor,
             boxes=[text.split(",") for text in box] if box else None,
             method=method,
             mask=mask,
@@ -149,7 +164,7 @@ def show(
     context: Context,
     sighting: Annotated[str, Argument(metavar="SIGHTING", help="Its number.")],
     picture: Annotated[
-        Path | None, Option(metavar="FILE", help="Draw it with its salience and PLS maps.")
+        Path | None, Option(metavar="FILE", help="Draw it with its salience, or its outline.")
     ] = None,
     gallery: GalleryFolder = None,
     as_json: Json = False,
@@ -157,8 +172,9 @@ def show(
     """Show one sighting."""
     with open_gallery(context, gallery) as opened:
         found = opened.show(sighting, picture=picture)
+        traits = opened.traits(found) if found.silhouette else {}
     if as_json:
-        print_json(output.sighting_keys(found))
+        print_json({**output.sighting_keys(found), "traits": traits})
         return
     missing = " (no longer there)" if found.source and not os.path.exists(found.source) else ""
     rows = {
@@ -166,14 +182,26 @@ def show(
         "time": output.clock(found),
         "source": output.origin(found) + missing,
         "box": ",".join(map(str, found.box)),
+        **{
+            name: f"not measurable: {trait.reason}" if trait.reason else output.trait_cell(trait)
+            for name, trait in traits.items()
+        },
     }
     print_table(("sighting", str(found.id)), rows.items())
 
 
-def stats(context: Context, gallery: GalleryFolder = None, as_json: Json = False) -> None:
-    """Count what the gallery holds."""
+def stats(
+    context: Context,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the traits' distributions.")
+    ] = None,
+    regressor: Regressor = "network",
+    gallery: GalleryFolder = None,
+    as_json: Json = False,
+) -> None:
+    """Count what the gallery holds, and give the range of each trait."""
     with open_gallery(context, gallery) as opened:
-        found = opened.stats()
+        found = opened.stats(plot=plot, regressor=regressor)
     if as_json:
         print_json(found)
         return
@@ -188,6 +216,15 @@ def stats(context: Context, gallery: GalleryFolder = None, as_json: Json = False
         )
     if found.cameras:
         print_table(("camera", "sightings"), found.cameras.items(), right=[1])
+    if found.traits:
+        ranges = (
+            (name, count, *(f"{value:#.3g}" for value in values))
+            for name, (count, *values) in zip(
+                found.traits, map(astuple, found.traits.values()), strict=True
+            )
+        )
+        header = "trait", "measured", "minimum", "25%", "median", "75%", "maximum"
+        print_table(header, ranges, right=range(1, 7))
 
 
 def forget(

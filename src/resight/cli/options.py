@@ -9,9 +9,9 @@ from typer import Option
 
 from resight.errors import UsageError
 from resight.gallery import Gallery
-from resight.salience.methods import MASKS, METHODS
+from resight.salience.methods import MASKS
+from resight.shape.traits import REGRESSORS
 
-METHOD_NAMES = ", ".join(METHODS)
 MASK_NAMES = "|".join(MASKS)
 
 GalleryFolder = Annotated[
@@ -23,6 +23,10 @@ GalleryFolder = Annotated[
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+Masks = Annotated[bool, Option("--masks", help="Each picture is one silhouette.")]
+Regressor = Annotated[
+    str, Option(metavar="|".join(REGRESSORS), help="What measures traits; svr is the paper's.")
+]
 Cameras = Annotated[
     list[str] | None, Option("--camera", metavar="NAME", help="Only this camera; may be repeated.")
 ]
@@ -31,7 +35,7 @@ After = Annotated[
 ]
 Before = Annotated[str | None, Option(metavar="TIME", help="Only up to this time.")]
 Shortlist = Annotated[
-    int, Option(metavar="N", help="Match only the N closest in colour; 0 matches all.")
+    int, Option(metavar="N", help="Match only the N closest in colour or outline; 0 matches all.")
 ]
 Constants = Annotated[
     list[str] | None,

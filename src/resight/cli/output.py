@@ -12,7 +12,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from resight.records import Progress, Results, Sighting
+from resight.records import Progress, Results, Sighting, Trait
 
 
 def plain(value: object) -> str:
@@ -108,6 +108,13 @@ def origin(sighting: Sighting) -> str:
     return str(sighting.source)
 
 
+def trait_cell(trait: Trait) -> str:
+    """Show a trait with its uncertainty, as a percentage of it."""
+    if trait.value is None or trait.uncertainty is None:
+        return "-"
+    return f"{trait.value:#.3g} ±{trait.uncertainty / trait.value:.0%}"
+
+
 def results_keys(results: Results) -> dict[str, object]:
     """Give a search's JSON document."""
     matches = [{**vars(match), **sighting_keys(match.sighting)} for match in results]
@@ -119,13 +126,16 @@ def print_results(results: Results) -> None:
     if not results:
         say("No sighting to search.")
         return
+    if results.reading:
+        _print_fits(results)
+        return
     print_table(
-        ("rank", "sighting", "score", "camera", "time", "carried by", "source"),
+        ("rank", "sighting", "score", "camera", "time", "reason", "source"),
         (
             (
                 rank,
                 m.sighting.id,
-                f"{m.score:.2f}",
+                f"{m.score:.3f}",
                 m.camera,
                 clock(m.sighting),
                 m.reason,
@@ -138,5 +148,24 @@ def print_results(results: Results) -> None:
     say(
         f"The closest of {counted(results.searched, 'sighting')}. These are leads: the person "
         "may be in none.",
+        "dim",
+    )
+
+
+def _print_fits(results: Results) -> None:
+    say(f"Read as: {', '.join(results.reading)}.")
+    rows = []
+    for rank, match in enumerate(results, 1):
+        terms = (
+            term.reason or f"{trait_cell(term)} p{term.percentile:.0f}" + "*" * (term.fit != "fit")
+            for term in match.terms
+        )
+        where = match.camera, clock(match.sighting), origin(match.sighting)
+        rows.append((rank, match.sighting.id, match.fit, *terms, *where))
+    header = "rank", "sighting", "fit", *results.reading, "camera", "time", "source"
+    print_table(header, rows, right=range(2))
+    say(
+        f"The best of {counted(results.searched, 'sighting')}. p is the percentile, and * marks a "
+        "term that is missed. Many people share a build: these are leads.",
         "dim",
     )

@@ -11,9 +11,9 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from resight.arrays import Floats, Picture
 from resight.drawing.canvas import save
 from resight.records import Match
-from resight.salience.arrays import Floats, Picture
 from resight.salience.grid import coverage
 from resight.salience.settings import Settings
 

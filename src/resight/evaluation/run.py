@@ -9,21 +9,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from resight.arrays import Flags, Floats, Picture
 from resight.errors import InputError, UsageError
 from resight.evaluation.layouts import DataSet, read_data_set
 from resight.evaluation.metrics import Accuracy, accuracy
 from resight.evaluation.protocols import Trial, plan
 from resight.evaluation.results import Evaluation, summarise
-from resight.evaluation.scoring import score
+from resight.evaluation.scoring import score, score_shapes
+from resight.measuring import describe, silhouette_in
 from resight.media.files import spare, writing
 from resight.media.pictures import read_picture
 from resight.parallel import each
 from resight.records import Progress
-from resight.salience.arrays import Flags, Picture
 from resight.salience.features import Features
 from resight.salience.grid import resize
 from resight.salience.matcher import FEWEST_REFERENCES
-from resight.salience.methods import DEFAULT_METHOD, choose
+from resight.salience.methods import DEFAULT_METHOD, SHAPE_METHOD, choose
 
 _CURVE = 50
 _MEMORY = 1_100_000_000  # Bytes of features kept between trials: all of VIPeR's
@@ -48,7 +49,7 @@ def evaluate(
 
     Args:
         folder: a data set in the VIPeR, CUHK01 or Market-1501 layout, or ``PERSON/CAMERA/``.
-        method: one method's name, or several.
+        method: one method's name, or several. "shape" needs a data set of silhouettes.
         mask: "none" or "body"; by default each method runs as written.
         trials: by default ten random halves, every trial in ``splits``, or one fixed split.
         splits: a JSON file of trials, each with ``reference`` and ``test`` person ids.
@@ -61,7 +62,7 @@ def evaluate(
         progress: told of each trial of each method.
     """
     names = list(dict.fromkeys([method] if isinstance(method, str) else method))
-    masks = {name: choose(name, mask)[1] for name in names}
+    masks = {name: "none" if name == SHAPE_METHOD else choose(name, mask)[1] for name in names}
     if not names or shortlist < 0:
         raise UsageError("name at least one method, and a shortlist of 0 or more")
     if plot:
@@ -83,6 +84,9 @@ def evaluate(
     def load(i: int) -> Picture:
         return resize(read_picture(data.samples[i].path).pixels, chosen.height, chosen.width)
 
+    def outline(i: int) -> Floats:
+        return np.asarray(describe([silhouette_in(data.samples[i].path).cover])[1][0])
+
     limit = chosen.references
     used = sorted(
         {
@@ -91,7 +95,8 @@ def evaluate(
             for i in (*t.probes, *t.gallery, *t.reference[:limit], *t.probe_reference[:limit])
         }
     )
-    pictures = dict(zip(used, each(load, used), strict=True))
+    pictures = dict(zip(used, each(load, used), strict=True)) if names != [SHAPE_METHOD] else {}
+    outlines = dict(zip(used, each(outline, used), strict=True)) if SHAPE_METHOD in names else {}
     cameras = [sample.camera for sample in data.samples]
     features = Features(chosen, _MEMORY if len(planned) * len(names) > 1 else 0)
 
@@ -103,7 +108,11 @@ def evaluate(
             if progress:
                 progress(sum(map(len, runs.values())), len(planned) * len(names))
             began = time.perf_counter()
-            matrix, salience = score(name, mask, features, pictures, cameras, trial, shortlist)
+            matrix, salience = (
+                (score_shapes(outlines, trial, shortlist), 0.0)
+                if name == SHAPE_METHOD
+                else score(name, mask, features, pictures, cameras, trial, shortlist)
+            )
             seconds = time.perf_counter() - began
             runs[name].append((accuracy(matrix, same, ignored, _CURVE), salience, seconds))
             if scores:

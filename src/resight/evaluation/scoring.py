@@ -8,11 +8,12 @@ import numpy as np
 from resight.appearance import colour
 from resight.appearance.ranker import Ranker, Shot, lacks_colour
 from resight.appearance.shortlist import signature, standing
+from resight.arrays import Floats, Picture
 from resight.evaluation.protocols import Trial
 from resight.parallel import each
-from resight.salience.arrays import Floats, Picture
 from resight.salience.features import Features
 from resight.salience.methods import choose
+from resight.shape.matching import shape_scores
 
 _BATCH = 1024  # Candidates encoded at once
 
@@ -53,3 +54,9 @@ def score(
             rest = shares > np.sort(shares)[shortlist - 1]
             row[rest] = row.min() - 1 - shares[rest] * len(row)
     return matrix, ranker.matcher.salience_seconds
+
+
+def score_shapes(outlines: Mapping[int, Floats], trial: Trial, shortlist: int) -> Floats:
+    """Give a trial's probes x gallery scores by shape context."""
+    gallery = np.stack([outlines[i] for i in trial.gallery])
+    return np.stack([shape_scores(outlines[i][None], gallery, shortlist) for i in trial.probes])

@@ -4,22 +4,22 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self
 
 from resight.errors import GalleryError, UsageError
-from resight.gallery.database import stored_text
-from resight.records import Listing, Sighting, Stats
+from resight.gallery.database import Database, log, stored_text
+from resight.records import Listing, Results, Sighting, Stats
 from resight.times import parse_time
 
 JOINED = "sightings JOIN sources ON sources.id = sightings.source"
 AMONG = "IN (SELECT value FROM json_each(?))"
 """Tests for membership in a list of any length, bound as one JSON parameter."""
 
-_SIGHTING = f"SELECT sightings.id, path, camera, started, verified, box FROM {JOINED}"
+_SIGHTING = f"SELECT sightings.id, path, camera, started, verified, box, silhouette FROM {JOINED}"
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,12 @@ class Filter:
         }
         used = {term: value for term, value in terms.items() if value is not None}
         return " AND ".join(used) or "1", list(used.values())
+
+    def ids(self, db: sqlite3.Connection) -> list[int]:
+        """List the sightings that pass."""
+        condition, values = self.where()
+        rows = db.execute(f"SELECT sightings.id FROM {JOINED} WHERE {condition}", values)
+        return [number for (number,) in rows]
 
     def count(self, db: sqlite3.Connection) -> tuple[int, int]:
         """Count the sightings that pass, and those left out only for having no time."""
@@ -127,17 +133,16 @@ def listing(db: sqlite3.Connection, keep: Filter, top: int | None) -> Listing:
 
 
 def stats(db: sqlite3.Connection, size: int) -> Stats:
-    """Summarise the gallery."""
+    """Summarise the gallery, but for its traits."""
     cameras = dict(
         db.execute(f"SELECT camera, count(*) FROM {JOINED} GROUP BY camera ORDER BY camera")
     )
-    sources, undated, first, last = db.execute(
-        "SELECT count(DISTINCT source), count(*) - count(started), min(started), max(started) "
-        f"FROM {JOINED}"
+    sources, undated, first, last, silhouettes = db.execute(
+        "SELECT count(DISTINCT source), count(*) - count(started), min(started), max(started), "
+        f"coalesce(sum(silhouette), 0) FROM {JOINED}"
     ).fetchone()
-    return Stats(
-        sum(cameras.values()), sources, cameras, undated, _local(first), _local(last), size
-    )
+    times = undated, _local(first), _local(last)
+    return Stats(sum(cameras.values()), sources, cameras, *times, size, silhouettes, {})
 
 
 def _local(seconds: float | None) -> datetime | None:
@@ -145,12 +150,29 @@ def _local(seconds: float | None) -> datetime | None:
 
 
 def _sighting(
-    number: int, path: bytes | None, camera: str, started: Any, verified: int, box: str
+    number: int,
+    path: bytes | None,
+    camera: str,
+    started: Any,
+    verified: int,
+    box: str,
+    silhouette: int,
 ) -> Sighting:
     source = None if path is None else Path(os.fsdecode(path))
-    return Sighting(
-        number, source, camera, None, None, _local(started), bool(verified), tuple(json.loads(box))
-    )
+    when = None, None, _local(started), bool(verified)
+    return Sighting(number, source, camera, *when, tuple(json.loads(box)), bool(silhouette))
+
+
+def logged(
+    database: Database, results: Results, keep: Filter, photos: int = 0, like: Sequence[int] = ()
+) -> Results:
+    """Record a search, and add the note on what its time filter left out."""
+    found = [match.sighting.id for match in results]
+    query = {"photos": photos, "like": like, "terms": results.reading, "method": results.method}
+    with database.transaction(write=True) as db:
+        log(db, "find", **query, matches=found, **vars(keep))
+    undated = [undated_note(results.undated)] if results.undated else []
+    return replace(results, notes=(*results.notes, *undated))
 
 
 def undated_note(count: int) -> str:

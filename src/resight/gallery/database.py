@@ -32,7 +32,8 @@ CREATE TABLE sightings (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
     digest BLOB NOT NULL UNIQUE,
-    box TEXT NOT NULL
+    box TEXT NOT NULL,
+    silhouette INTEGER NOT NULL
 );
 CREATE INDEX sightings_by_source ON sightings (source);
 CREATE TABLE views (
@@ -40,11 +41,17 @@ CREATE TABLE views (
     box TEXT NOT NULL,
     crop BLOB NOT NULL
 );
-CREATE TABLE derived (
+CREATE TABLE colours (
     sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
     version TEXT NOT NULL,
     tint BLOB NOT NULL,
     signature BLOB NOT NULL
+);
+CREATE TABLE shapes (
+    sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
+    version TEXT NOT NULL,
+    reading BLOB NOT NULL,
+    outline BLOB NOT NULL
 );
 CREATE TABLE forgotten (source BLOB, box TEXT, PRIMARY KEY (source, box)) WITHOUT ROWID;
 CREATE TABLE log (time REAL NOT NULL, action TEXT NOT NULL, detail TEXT NOT NULL);

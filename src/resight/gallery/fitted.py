@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from resight.appearance.ranker import Ranker, Shot
+from resight.arrays import Floats
 from resight.errors import GalleryError
-from resight.gallery import catalogue, views
+from resight.gallery import catalogue, colours, views
 from resight.gallery.database import Database
 from resight.parallel import each
-from resight.salience.arrays import Floats
 from resight.salience.encoded import Encoded
 from resight.salience.features import Features
 from resight.salience.settings import Settings
@@ -49,16 +49,17 @@ class Fitted:
             # Ids are never used again, so any addition or erasure changes this pair.
             contents = db.execute("SELECT count(*), max(id) FROM sightings").fetchone()
         if contents != self._contents:
-            views.refresh(self.database)
+            colours.refresh(self.database)
             with self.database.transaction() as db:
-                self._casts, self._contents = views.camera_casts(db), contents
+                self._casts, self._contents = colours.camera_casts(db), contents
 
     def fit(self, recipe: Recipe, grey: bool) -> None:
         """Fit the ranker, unless nothing that it depends on has changed."""
         with self.database.transaction() as db:
             # Sampling by hash is random, blind to order, and stable as the gallery grows.
             rows = db.execute(
-                "SELECT id FROM sightings ORDER BY digest LIMIT ?", (recipe.settings.references,)
+                "SELECT id FROM sightings WHERE NOT silhouette ORDER BY digest LIMIT ?",
+                (recipe.settings.references,),
             )
             ids = [number for (number,) in rows]
         casts = {camera: cast.tolist() for camera, cast in self._casts.items() if cast.any()}

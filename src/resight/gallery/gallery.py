@@ -3,18 +3,22 @@
 import os
 import threading
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from resight.errors import UsageError
+from resight.description.parser import read_description
+from resight.description.terms import Term
+from resight.errors import GalleryError, UsageError
 from resight.gallery import catalogue, erasure
 from resight.gallery.catalogue import Filter, camera_names, sighting_id
 from resight.gallery.database import Database
-from resight.media.files import spare
-from resight.records import Added, Listing, Progress, Results, Sighting, Stats
-from resight.salience.methods import DEFAULT_METHOD, choose
+from resight.media.files import flat, spare
+from resight.records import Added, Listing, Progress, Results, Sighting, Stats, Trait
+from resight.salience.methods import DEFAULT_METHOD, SHAPE_METHOD, choose
 from resight.salience.settings import Settings
+from resight.shape.traits import check_regressor
 from resight.times import parse_age, parse_time
 
 if TYPE_CHECKING:
@@ -24,6 +28,7 @@ if TYPE_CHECKING:
     from resight.gallery.fitted import Fitted
 
 SHORTLIST = 1000
+MOST_PHOTOS = 32
 
 File: TypeAlias = str | os.PathLike[str]
 Input: TypeAlias = "File | NDArray[np.uint8]"
@@ -65,6 +70,7 @@ class Gallery:
         self,
         *inputs: "Input | Iterable[Input]",
         crops: bool = False,
+        masks: bool = False,
         boxes: "ArrayLike | None" = None,
         camera: str | None = None,
         start: Time | None = None,
@@ -76,18 +82,20 @@ class Gallery:
         Args:
             inputs: files, folders and arrays, or lists of them.
             crops: each picture is one person, already cut out.
+            masks: each picture is one silhouette. An array may then be height x width.
             boxes: where the people are in one picture: left, top, right, bottom in pixels.
             camera: by default, the name of each file's folder, or "unknown" for an array.
             start: when the pictures were taken; by default, what each file's EXIF data claims.
             restore: also add what ``forget`` has erased.
             progress: told of each picture.
         """
-        moment = check_add(crops or boxes is not None, camera, start)
+        moment = check_add(crops or boxes is not None, masks, camera, start)
         from resight.gallery import ingest
 
         return ingest.add(
             self._database,
-            _flat(inputs),
+            flat(inputs, masks=masks),
+            masks=masks,
             boxes=boxes,
             camera=camera,
             start=moment,
@@ -99,7 +107,9 @@ class Gallery:
         self,
         *photos: "Input | Iterable[Input]",
         like: Named | Iterable[Named] | None = None,
+        describe: str | Term | Iterable[Term] | None = None,
         boxes: "ArrayLike | None" = None,
+        regressor: str = "network",
         method: str = DEFAULT_METHOD,
         mask: str | None = "body",
         top: int = 10,
@@ -111,32 +121,50 @@ class Gallery:
         explain: File | None = None,
         progress: Progress | None = None,
     ) -> Results:
-        """Rank the sightings by their likeness to one person.
+        """Rank the sightings by their likeness to one person, or their fit to a description.
 
         Args:
             photos: pictures of that person. Their scores are averaged.
             like: stored sightings of that person, which are left out of the results.
+            describe: that person's build, in words or as terms, in place of pictures.
+            regressor: what measures the traits for a description: "network" or "svr".
             boxes: the person's box in each photo; by default, the whole photo.
-            method: the matching method's name.
+            method: the matching method's name. With "shape", the photos are silhouettes.
             mask: "body" drops the patches that are usually background; "none" keeps them.
             top: how many matches to return.
             camera: search only this camera, or these.
             after: search only from this time on.
             before: search only up to this time.
-            shortlist: match only this many sightings, the closest in colour; 0 matches all.
+            shortlist: match only this many sightings, the closest in colour or outline; 0 matches all.
             settings: constants to change, by name.
             explain: a picture file in which to show the first matches and their evidence.
             progress: told of each batch of sightings matched.
         """
-        choose(method, mask)
+        by_shape = method == SHAPE_METHOD
+        choose(DEFAULT_METHOD if by_shape else method, mask)
+        check_regressor(regressor)
         top, shortlist = _at_least("top", top, 1), _at_least("shortlist", shortlist, 0)
         keep, chosen = Filter.of(camera, after, before), Settings().changed(settings or {})
         stored = _ids([] if like is None else [like])
-        pictures = _flat(photos)
+        pictures = flat(photos, masks=by_shape)
+        _check_query(len(pictures) + len(stored), describe is not None, by_shape, boxes is not None)
         path = self._picture_file(explain, pictures)
-        from resight.gallery import fitted, query, search
+        if describe is not None:
+            description = read_description(describe)
+            from resight.gallery.described import find_described
 
-        people = query.read_photos(pictures, boxes, len(stored))
+            return find_described(self._database, description, keep, regressor, top, path)
+        self._require_kind(stored, silhouette=by_shape)
+        from resight.gallery import query
+
+        if by_shape:
+            from resight.gallery.outlined import find_outlined
+
+            covers = query.read_masks(pictures)
+            return find_outlined(self._database, covers, stored, keep, top, shortlist, path)
+        from resight.gallery import fitted, search
+
+        people = query.read_photos(pictures, boxes)
         wanted = search.Search(
             people, stored, keep, fitted.Recipe(method, mask, chosen), top, shortlist
         )
@@ -158,10 +186,15 @@ class Gallery:
             return catalogue.listing(db, keep, top)
 
     def show(self, sighting: Named, *, picture: File | None = None) -> Sighting:
-        """Fetch a sighting. With ``picture``, also draw its salience and weighting maps there."""
+        """Fetch a sighting. With ``picture``, also draw its maps or its outline there."""
         with self._database.transaction() as db:
             (found,) = catalogue.require(db, [sighting_id(sighting)])
-        if path := self._picture_file(picture, []):
+        path = self._picture_file(picture, [])
+        if path and found.silhouette:
+            from resight.gallery.outlined import draw_sighting
+
+            draw_sighting(self._database, found.id, path)
+        elif path:
             from resight.gallery import fitted, search
 
             with self._searching:
@@ -171,7 +204,7 @@ class Gallery:
         return found
 
     def crop(self, sighting: Named) -> "NDArray[np.uint8]":
-        """Return the stored picture of a sighting."""
+        """Return the stored picture of a sighting: RGB, or height x width for a silhouette."""
         from resight.gallery import views
 
         number = sighting_id(sighting)
@@ -180,10 +213,27 @@ class Gallery:
             view = views.load(db, [number])[number]
         return view.person().copy()
 
-    def stats(self) -> Stats:
-        """Count what the gallery holds."""
+    def traits(self, sighting: Named, *, regressor: str = "network") -> dict[str, Trait]:
+        """Give a sighting's traits by name. Only a silhouette has any that are measurable."""
+        check_regressor(regressor)
+        from resight.gallery import shapes
+
+        return shapes.load(self._database, [sighting_id(sighting)]).estimates(regressor).traits(0)
+
+    def stats(self, *, plot: File | None = None, regressor: str = "network") -> Stats:
+        """Count what the gallery holds. With ``plot``, also draw its traits' ranges there."""
+        check_regressor(regressor)
+        path = self._picture_file(plot, [])
         with self._database.transaction() as db:
-            return catalogue.stats(db, self._database.size())
+            counts = catalogue.stats(db, self._database.size())
+        if not counts.silhouettes:
+            if path:
+                raise GalleryError("the gallery has no silhouettes, so no traits to plot")
+            return counts
+        from resight.gallery import shapes
+
+        traits = shapes.distributions(shapes.load(self._database), regressor, path)
+        return replace(counts, traits=traits)
 
     def forget(
         self,
@@ -208,7 +258,7 @@ class Gallery:
         """
         ids = _ids(sightings)
         age = None if older_than is None else parse_age(older_than)
-        paths, cameras = _flat([] if source is None else [source]), camera_names(camera)
+        paths, cameras = flat([] if source is None else [source]), camera_names(camera)
         sources = [number for path in paths for number in erasure.sources_at(self._database, path)]
         if any(
             g is not None and not found
@@ -221,6 +271,17 @@ class Gallery:
                 erasure.erase(db, chosen)
                 self._fitted = None
         return tuple(chosen)
+
+    def _require_kind(self, ids: Sequence[int], *, silhouette: bool) -> None:
+        with self._database.transaction() as db:
+            wrong = [s.id for s in catalogue.require(db, ids) if s.silhouette != silhouette]
+        if wrong:
+            cause = (
+                "has no silhouette to match"
+                if silhouette
+                else "is a silhouette: use --method shape"
+            )
+            raise UsageError(f"sighting {wrong[0]} {cause}")
 
     def _picture_file(self, given: File | None, photos: Sequence[Any]) -> Path | None:
         """Check where a picture is to be drawn: never over a photo or a source."""
@@ -241,37 +302,38 @@ class Gallery:
         return self._fitted
 
 
-def check_add(located: bool, camera: str | None, start: Time | None) -> datetime | None:
+def check_add(
+    located: bool, masks: bool, camera: str | None, start: Time | None
+) -> datetime | None:
     """Refuse wrong options to ``add``, and read its time. This needs no gallery to exist."""
     if camera is not None:
         camera_names([camera])
-    if not located:
+    if located and masks:
+        raise UsageError("masks cannot be crops or have boxes: each is one silhouette")
+    if not (located or masks):
         raise UsageError(
             "resight cannot find the people in a scene by itself: if each picture is one "
-            "person, say so (--crops, or crops=True), or else give their boxes"
+            "person or one silhouette, say so (--crops or --masks), or else give their boxes"
         )
     return None if start is None else parse_time(start)
 
 
-def _flat(arguments: Sequence[Any]) -> list[Any]:
-    """Open up lists and batches of pictures, but not a path or a picture."""
-    flat = []
-    for argument in arguments:
-        dimensions = getattr(argument, "ndim", None)
-        is_batch = dimensions == 4 and len(argument) > 0
-        is_list = (
-            dimensions is None
-            and isinstance(argument, Iterable)
-            and not isinstance(argument, str | bytes)
+def _check_query(pictures: int, described: bool, by_shape: bool, boxed: bool) -> None:
+    if described and pictures:
+        raise UsageError("search by a description or by pictures: they cannot be combined")
+    if not (described or 0 < pictures <= MOST_PHOTOS):
+        raise UsageError(
+            "a search needs a description, a photo or a stored sighting, and has a limit of "
+            f"{MOST_PHOTOS} pictures"
         )
-        flat += list(argument) if is_batch or is_list else [argument]
-    return flat
+    if boxed and (described or by_shape):
+        raise UsageError("boxes belong to photos, not to silhouettes or descriptions")
 
 
 def _ids(arguments: Sequence[Any]) -> list[int]:
     """Read sightings' ids, each once, from single ones, lists and NumPy arrays."""
     plain = [given.tolist() if hasattr(given, "tolist") else given for given in arguments]
-    return list(dict.fromkeys(map(sighting_id, _flat(plain))))
+    return list(dict.fromkeys(map(sighting_id, flat(plain))))
 
 
 def _at_least(name: str, value: Any, least: int) -> int:

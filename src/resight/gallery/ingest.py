@@ -13,16 +13,20 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from resight.arrays import Grey, Picture
 from resight.errors import UsageError
+from resight.gallery import colours, shapes
 from resight.gallery.database import Database, stored_path, stored_text
 from resight.gallery.erasure import admit
-from resight.gallery.views import Derived, View, store_derived
-from resight.media.arrays import check_picture, clip_boxes
-from resight.media.files import content_digest, pictures_in
+from resight.gallery.views import Derived, View, keep
+from resight.measuring import silhouette_in
+from resight.media.arrays import check_mask, check_picture, clip_boxes
+from resight.media.files import content_digest
+from resight.media.inputs import expand
 from resight.media.pictures import UnreadableError, read_picture
 from resight.parallel import stream
 from resight.records import Added, Box, Progress, Skipped
-from resight.salience.arrays import Picture
+from resight.shape.silhouette import find_silhouette
 
 _COMMIT_SECONDS = 0.5  # The most work that an interruption loses
 
@@ -37,6 +41,7 @@ class _Source:
     started: float | None
     verified: bool
     people: dict[Box, tuple[View, Derived]]
+    silhouette: bool
 
 
 @dataclass
@@ -52,21 +57,22 @@ def add(
     database: Database,
     inputs: Sequence[Any],
     *,
+    masks: bool,
     boxes: ArrayLike | None,
     camera: str | None,
     start: datetime | None,
     restore: bool,
     progress: Progress | None,
 ) -> Added:
-    """Store each input's people: those in ``boxes``, or else the whole picture as one."""
+    """Store each input's people: its silhouette, those in ``boxes``, or the whole picture."""
     tally = _Tally()
-    items = _expand(inputs, tally.skipped)
+    items = expand(inputs, tally.skipped, _checked_mask if masks else check_picture)
     if boxes is not None and len(items) > 1:
         raise UsageError(f"boxes belong to one picture, but {len(items)} were given")
 
     def prepare(item: Path | Picture) -> _Source | Skipped:
         try:
-            return _prepare(item, boxes, camera, start)
+            return _prepare(item, masks, boxes, camera, start)
         except UnreadableError as error:
             return Skipped(error.path, error.cause)
         except OSError as error:  # The file went away after it was decoded.
@@ -97,33 +103,22 @@ def add(
     )
 
 
-def _expand(inputs: Sequence[Any], skipped: list[Skipped]) -> list[Path | Picture]:
-    """List the pictures in the inputs. A bad array is refused before anything is stored."""
-
-    def skip(error: OSError) -> None:
-        skipped.append(Skipped(Path(error.filename), str(error.strerror)))
-
-    items: list[Path | Picture] = []
-    for given in inputs:
-        if not isinstance(given, str | os.PathLike):
-            items.append(check_picture(given))
-        elif not os.fspath(given):
-            raise UsageError("a path is empty")
-        elif not os.path.isdir(given):
-            items.append(Path(given))
-        elif found := list(pictures_in(Path(given), skip)):
-            items += found
-        else:
-            skipped.append(Skipped(Path(given), "the folder has no pictures"))
-    return items
+def _checked_mask(array: Any) -> Grey:
+    """Refuse an array that holds no silhouette, before anything is stored."""
+    find_silhouette(mask := check_mask(array))
+    return mask
 
 
 def _prepare(
-    item: Path | Picture, boxes: ArrayLike | None, camera: str | None, start: datetime | None
+    item: Path | Picture,
+    masks: bool,
+    boxes: ArrayLike | None,
+    camera: str | None,
+    start: datetime | None,
 ) -> _Source:
     path, moment = None, start
     if isinstance(item, Path):
-        photo = read_picture(item)
+        photo = read_picture(item, grey=masks)
         pixels, moment, path = photo.pixels, start or photo.taken, stored_path(item)
         camera = camera or Path(os.path.abspath(item)).parent.name  # noqa: PTH100 - keeps a link's name
         digest = content_digest(item)
@@ -131,14 +126,17 @@ def _prepare(
         # A still scene gives equal frames, so an array's camera and time are part of what it is.
         facts = json.dumps([item.shape, camera, start and start.timestamp()]).encode()
         pixels, digest = item, hashlib.sha256(hashlib.sha256(item.data).digest() + facts).digest()
-    height, width, _ = pixels.shape
-    people = {}
-    for box in [(0, 0, width, height)] if boxes is None else clip_boxes(boxes, pixels.shape):
-        view = View.of(pixels, box)
-        people[box] = view, view.derive()
+    if masks:
+        figure = silhouette_in(item, pixels) if isinstance(item, Path) else find_silhouette(pixels)
+        people = {figure.box: (View.of_silhouette(figure.cover), shapes.derive(figure.cover))}
+    else:
+        whole = [(0, 0, pixels.shape[1], pixels.shape[0])]
+        chosen = whole if boxes is None else clip_boxes(boxes, pixels.shape)
+        cut = {box: View.of(pixels, box) for box in chosen}
+        people = {box: (view, colours.derive(view)) for box, view in cut.items()}
     started = moment.timestamp() if moment else None
     return _Source(
-        digest, path, stored_text(camera or "unknown"), started, start is not None, people
+        digest, path, stored_text(camera or "unknown"), started, start is not None, people, masks
     )
 
 
@@ -150,7 +148,9 @@ def _store(db: sqlite3.Connection, source: _Source, restore: bool, tally: _Tally
     if path and path != source.path and not os.path.exists(path):
         db.execute("UPDATE sources SET path = ? WHERE id = ?", (source.path, number))
     for box, (view, derived) in source.people.items():
-        digest = hashlib.sha256(source.digest + json.dumps(box).encode()).digest()
+        digest = hashlib.sha256(
+            source.digest + json.dumps(box).encode() + b"mask" * source.silhouette
+        ).digest()
         if db.execute("SELECT 1 FROM sightings WHERE digest = ?", (digest,)).fetchone():
             tally.known += 1
         elif not admit(db, source.digest, box, restore=restore):
@@ -158,9 +158,11 @@ def _store(db: sqlite3.Connection, source: _Source, restore: bool, tally: _Tally
         else:
             facts = source.digest, source.path, source.camera, source.started, source.verified
             number = number or _insert(db, "sources", None, *facts, time.time())
-            sighting = _insert(db, "sightings", None, number, digest, json.dumps(box))
+            sighting = _insert(
+                db, "sightings", None, number, digest, json.dumps(box), source.silhouette
+            )
             _insert(db, "views", sighting, json.dumps(view.box), view.crop)
-            store_derived(db, sighting, derived)
+            keep(db, "shapes" if source.silhouette else "colours", sighting, derived)
             tally.sightings.append(sighting)
 
 

@@ -7,21 +7,17 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from resight.arrays import Grey, Picture
 from resight.errors import UsageError
 from resight.gallery.views import View
-from resight.media.arrays import box_rows, check_picture, clip_boxes
+from resight.measuring import silhouette_in
+from resight.media.arrays import box_rows, check_mask, check_picture, clip_boxes
 from resight.media.pictures import read_picture
-from resight.salience.arrays import Picture
-
-MOST_PHOTOS = 32
+from resight.shape.silhouette import find_silhouette
 
 
-def read_photos(photos: Sequence[Any], boxes: ArrayLike | None, sightings: int) -> list[Picture]:
+def read_photos(photos: Sequence[Any], boxes: ArrayLike | None) -> list[Picture]:
     """Cut the person out of each photo, exactly as ``add`` would store them."""
-    if not 0 < len(photos) + sightings <= MOST_PHOTOS:
-        raise UsageError(
-            f"a search needs a photo or a stored sighting, and has a limit of {MOST_PHOTOS} of them"
-        )
     wanted = None if boxes is None else box_rows(boxes)
     if wanted is not None and len(wanted) != len(photos):
         raise UsageError(f"give one box for each photo, not {len(wanted)} for {len(photos)}")
@@ -35,3 +31,14 @@ def read_photos(photos: Sequence[Any], boxes: ArrayLike | None, sightings: int) 
         )
         people.append(View.of(pixels, box).person())
     return people
+
+
+def read_masks(masks: Sequence[Any]) -> list[Grey]:
+    """Find the silhouette in each mask."""
+    found = (
+        silhouette_in(Path(mask))
+        if isinstance(mask, str | os.PathLike)
+        else find_silhouette(check_mask(mask))
+        for mask in masks
+    )
+    return [figure.cover for figure in found]

@@ -9,12 +9,11 @@ import numpy as np
 from resight.appearance.evidence import evidence
 from resight.appearance.ranker import Probes, Shot, lacks_colour
 from resight.appearance.shortlist import LENGTH, standing
+from resight.arrays import Picture
 from resight.gallery import catalogue
 from resight.gallery.catalogue import JOINED, Filter
-from resight.gallery.database import log
 from resight.gallery.fitted import Fitted, Recipe
 from resight.records import Match, Progress, Results
-from resight.salience.arrays import Picture
 from resight.salience.encoded import Encoded
 
 _BATCH = 256
@@ -39,14 +38,19 @@ def find(
     condition, values = search.keep.where()
     fitted.catch_up()
     with fitted.database.transaction() as db:
-        _, undated = search.keep.count(db)
-        query = f"SELECT sighting, signature FROM {JOINED} JOIN derived ON sighting = sightings.id"
+        passed, undated = search.keep.count(db)
+        query = f"SELECT sighting, signature FROM {JOINED} JOIN colours ON sighting = sightings.id"
         signatures = dict(db.execute(f"{query} WHERE {condition} ORDER BY sighting", values))
     shots = [*map(Shot, search.photos), *fitted.required_shots(search.like)]
+    notes = []
+    if left_out := passed - len(signatures):
+        notes.append(
+            f"Left out {left_out:,} silhouettes, which have no colours: search those with "
+            "--describe or --method shape."
+        )
     for number in search.like:
         signatures.pop(number, None)
 
-    notes = [catalogue.undated_note(undated)] if undated else []
     if any(photo.shape[1] > photo.shape[0] for photo in search.photos):
         notes.append(
             "A query photo is wider than it is tall. If it is a scene, give the person's box."
@@ -60,18 +64,10 @@ def find(
     elif explain:
         notes.append("No sighting was left to search, so there is no picture of the matches.")
 
-    method, found = search.recipe.method, [match.sighting.id for match in matches]
-    with fitted.database.transaction(write=True) as db:
-        log(
-            db,
-            "find",
-            photos=len(search.photos),
-            like=search.like,
-            method=method,
-            matches=found,
-            **vars(search.keep),
-        )
-    return Results(tuple(matches), None, method, len(signatures), undated, tuple(notes))
+    results = Results(
+        tuple(matches), None, search.recipe.method, len(signatures), undated, tuple(notes)
+    )
+    return catalogue.logged(fitted.database, results, search.keep, len(search.photos), search.like)
 
 
 def draw_sighting(fitted: Fitted, number: int, recipe: Recipe, path: Path) -> None:

@@ -1,29 +1,27 @@
-"""The crop that is kept of a sighting, and what is derived from it."""
+"""The picture that is kept of each sighting, and the tables that are derived from it."""
 
 import json
 import sqlite3
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
-import numpy as np
-
-from resight.appearance import colour, shortlist
-from resight.gallery.catalogue import AMONG, JOINED
+from resight.arrays import Grey, Picture
+from resight.gallery.catalogue import AMONG
 from resight.gallery.database import Database
 from resight.media import pictures
 from resight.media.arrays import cut
 from resight.parallel import each
 from resight.records import Box
-from resight.salience.arrays import Floats, Picture
 from resight.salience.grid import resize
 
 _MARGIN = 0.08  # Of the box, on each side, where the picture has it
 _LONGEST = 320  # Pixels
 
+Table = Literal["colours", "shapes"]
+"""Crops have a row in the first, and silhouettes in the second."""
 Derived = tuple[str, bytes, bytes]
-"""A row of the ``derived`` table, less its sighting."""
+"""Such a row, less its sighting. It begins with the version of the code that made it."""
 
 
 @dataclass(frozen=True)
@@ -48,15 +46,14 @@ class View:
         inner = (left, top, max(right, left + 1), max(bottom, top + 1))
         return cls(pictures.encode(resize(crop, height, width)), inner)
 
-    def person(self) -> Picture:
-        """Decode the person, without the margin."""
-        return cut(pictures.decode(self.crop), self.box)
+    @classmethod
+    def of_silhouette(cls, cover: Grey) -> Self:
+        """Keep a silhouette whole, and without loss."""
+        return cls(pictures.encode(cover), (0, 0, cover.shape[1], cover.shape[0]))
 
-    def derive(self) -> Derived:
-        """Compute what a search reads of every sighting."""
-        person = self.person()
-        tint = colour.tint(person).astype("<f4").tobytes()
-        return shortlist.VERSION, tint, shortlist.signature(person).tobytes()
+    def person(self) -> Picture:
+        """Decode the person, without the margin. A silhouette comes back grey."""
+        return cut(pictures.decode(self.crop), self.box)
 
 
 def load(db: sqlite3.Connection, ids: Sequence[int]) -> dict[int, View]:
@@ -67,36 +64,29 @@ def load(db: sqlite3.Connection, ids: Sequence[int]) -> dict[int, View]:
     return {sighting: View(crop, tuple(json.loads(box))) for sighting, crop, box in rows}
 
 
-def store_derived(db: sqlite3.Connection, sighting: int, derived: Derived) -> None:
-    """Keep a sighting's derived data, unless the sighting has been erased meanwhile."""
+def keep(db: sqlite3.Connection, table: Table, sighting: int, derived: Derived) -> None:
+    """Store a sighting's derived row, unless the sighting has been erased meanwhile."""
     db.execute(
-        "INSERT OR REPLACE INTO derived SELECT id, ?, ?, ? FROM sightings WHERE id = ?",
+        f"INSERT OR REPLACE INTO {table} SELECT id, ?, ?, ? FROM sightings WHERE id = ?",
         (*derived, sighting),
     )
 
 
-def camera_casts(db: sqlite3.Connection) -> dict[str, Floats]:
-    """Estimate each camera's colour cast from all its sightings."""
-    tints = defaultdict(list)
-    for camera, tint in db.execute(
-        f"SELECT camera, tint FROM {JOINED} JOIN derived ON sighting = sightings.id"
-    ):
-        tints[camera].append(tint)
-    return {
-        camera: colour.cast(np.frombuffer(b"".join(found), "<f4").reshape(-1, 2, 3))
-        for camera, found in tints.items()
-    }
-
-
-def refresh(database: Database) -> None:
-    """Rebuild derived data that is missing or from another version, in resumable batches."""
+def refresh(
+    database: Database, table: Table, version: str, derive: Callable[[View], Derived]
+) -> None:
+    """Rebuild rows that are missing or from another version, in resumable batches."""
     with database.transaction() as db:
-        query = "SELECT id FROM sightings LEFT JOIN derived ON sighting = id WHERE version IS NOT ?"
-        stale = [sighting for (sighting,) in db.execute(query, (shortlist.VERSION,))]
+        rows = db.execute(
+            f"SELECT id FROM sightings LEFT JOIN {table} ON sighting = id "
+            "WHERE silhouette = ? AND version IS NOT ?",
+            (table == "shapes", version),
+        )
+        stale = [sighting for (sighting,) in rows]
     for first in range(0, len(stale), 1000):
         with database.transaction() as db:
             views = load(db, stale[first : first + 1000])
-        rebuilt = each(View.derive, views.values())
+        rebuilt = each(derive, views.values())
         with database.transaction(write=True) as db:
             for sighting, derived in zip(views, rebuilt, strict=True):
-                store_derived(db, sighting, derived)
+                keep(db, table, sighting, derived)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -19,6 +20,28 @@ def check_picture(array: Any) -> NDArray[np.uint8]:
             "a picture must be a non-empty NumPy array: RGB, height x width x 3, uint8; got "
             f"{given}"
         )
+    return _within_limit(array)
+
+
+def check_mask(array: Any) -> NDArray[np.uint8]:
+    """Return a mask as grey levels, or state the contract."""
+    is_array = isinstance(array, np.ndarray)
+    if is_array and array.ndim == 3 and array.shape[2] == 3 and array.dtype == np.uint8:
+        return np.asarray(cv2.cvtColor(check_picture(array), cv2.COLOR_RGB2GRAY))
+    if not (is_array and array.ndim == 2 and array.size and array.dtype.kind in "buif"):
+        given = f"{array.dtype} of shape {array.shape}" if is_array else type(array).__name__
+        raise UsageError(
+            "a mask must be a non-empty NumPy array of numbers, height x width, or an RGB picture; "
+            f"got {given}"
+        )
+    array = _within_limit(array)
+    if array.dtype in (np.uint8, np.bool_):
+        return np.asarray(array.view(np.uint8))
+    levels = np.nan_to_num(array.astype(np.float32))
+    return np.asarray(cv2.normalize(levels, levels, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U))
+
+
+def _within_limit(array: NDArray[Any]) -> NDArray[Any]:
     if array.shape[0] * array.shape[1] > MOST_PIXELS:
         raise UsageError(
             f"the picture is larger than the limit of {MOST_PIXELS // 10**6} megapixels"

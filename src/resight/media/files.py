@@ -2,9 +2,10 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from resight.errors import InputError, UsageError
 
@@ -39,6 +40,23 @@ def pictures_in(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[P
             path = Path(parent, name)
             if not name.startswith(".") and path.suffix.lower() in PICTURE_SUFFIXES:
                 yield path
+
+
+def flat(arguments: Sequence[Any], *, masks: bool = False) -> list[Any]:
+    """Open up lists and batches of pictures, but not a path or a picture."""
+    opened = []
+    for argument in arguments:
+        dimensions = getattr(argument, "ndim", None)
+        # A last axis of four or fewer holds one picture's channels.
+        of_masks = masks and dimensions == 3 and argument.shape[2] > 4
+        is_batch = (dimensions == 4 or of_masks) and len(argument) > 0
+        is_list = (
+            dimensions is None
+            and isinstance(argument, Iterable)
+            and not isinstance(argument, str | bytes)
+        )
+        opened += list(argument) if is_batch or is_list else [argument]
+    return opened
 
 
 def content_digest(path: Path) -> bytes:

@@ -43,8 +43,8 @@ class Photo:
     taken: datetime | None
 
 
-def read_picture(path: Path) -> Photo:
-    """Decode a file by its content, whatever its name, as upright 8-bit RGB."""
+def read_picture(path: Path, *, grey: bool = False) -> Photo:
+    """Decode a file by its content, whatever its name, as upright 8-bit RGB or grey."""
     too_large = f"larger than the limit of {MOST_PIXELS // 10**6} megapixels"
     try:
         if path.exists() and not path.is_file():
@@ -59,7 +59,7 @@ def read_picture(path: Path) -> Photo:
                 taken = _taken(image)
             with suppress(Exception):
                 ImageOps.exif_transpose(image, in_place=True)
-            return Photo(_rgb(image), taken)
+            return Photo(_pixels(image, "L" if grey else "RGB"), taken)
     except UnreadableError:
         raise
     except Image.DecompressionBombError:
@@ -73,9 +73,9 @@ def read_picture(path: Path) -> Photo:
 
 
 def encode(pixels: NDArray[np.uint8]) -> bytes:
-    """Compress a crop for storage: without loss where that takes under about 40 KB."""
+    """Compress a crop for storage: without loss if it is a mask, or takes under about 40 KB."""
     buffer, image = io.BytesIO(), Image.fromarray(pixels)
-    if image.width * image.height <= 16_384:
+    if image.mode == "L" or image.width * image.height <= 16_384:
         image.save(buffer, "PNG", compress_level=1)
     else:
         image.save(buffer, "JPEG", quality=95, subsampling=0)
@@ -87,7 +87,7 @@ def decode(data: bytes) -> NDArray[np.uint8]:
     return np.asarray(Image.open(io.BytesIO(data), formats=("PNG", "JPEG")))
 
 
-def _rgb(image: Image.Image) -> NDArray[np.uint8]:
+def _pixels(image: Image.Image, mode: str) -> NDArray[np.uint8]:
     if image.mode.startswith(("I", "F")):
         # Pillow clips deep grey to 255 instead of scaling it, and no header says how deep it is.
         grey = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(0)
@@ -95,7 +95,7 @@ def _rgb(image: Image.Image) -> NDArray[np.uint8]:
         image = Image.fromarray((grey * (255 / white)).round().astype(np.uint8))
     if image.has_transparency_data:  # What lies under a clear pixel is arbitrary.
         image = Image.alpha_composite(Image.new("RGBA", image.size, "gray"), image.convert("RGBA"))
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    return np.asarray(image if image.mode == mode else image.convert(mode))
 
 
 def _taken(image: Image.Image) -> datetime:

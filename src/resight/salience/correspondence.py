@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from resight.salience.arrays import Flags, Floats, Indices, Positions
+from resight.arrays import Flags, Floats, Indices, Positions
 from resight.salience.simd import LANES, at, keep_greater, kernel, load, multiply_add, splat, store
 
 Words = NDArray[Any]

@@ -6,7 +6,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from resight.salience.arrays import Floats, Indices, Picture
+from resight.arrays import Floats, Indices, Picture
 from resight.salience.grid import corners, prepare
 from resight.salience.settings import Settings
 from resight.salience.simd import (

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from resight.salience.arrays import Flags, Floats, Indices
+from resight.arrays import Flags, Floats, Indices
 from resight.salience.correspondence import Patches
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from resight.arrays import Floats, Picture
 from resight.salience import priors, sdalf
-from resight.salience.arrays import Floats, Picture
 from resight.salience.dlabsift import dlabsift
 from resight.salience.grid import prepare
 from resight.salience.settings import Settings

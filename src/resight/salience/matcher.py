@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from resight.arrays import Floats, Picture, Positions
 from resight.parallel import each, in_slices, run_all, single_threaded_blas
 from resight.salience import outliers, priors, sdalf
-from resight.salience.arrays import Floats, Picture, Positions
 from resight.salience.correspondence import Patches, adjacency_search, patch_similarity
 from resight.salience.dlabsift import colour_directions, soften
 from resight.salience.encoded import Encoded

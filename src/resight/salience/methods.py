@@ -41,12 +41,15 @@ METHODS = {
     "esdc-ocsvm": Method("ocsvm", sdalf=True),
 }
 DEFAULT_METHOD = "adaptive"
+SHAPE_METHOD = "shape"
+"""The one method that is not made of these parts: it matches silhouettes."""
+METHOD_NAMES = ", ".join([*METHODS, SHAPE_METHOD])
 
 
 def choose(name: str, mask: str | None) -> tuple[Method, str]:
     """Look a method up, with ``mask`` or else its own."""
     if name not in METHODS:
-        raise UsageError(f"unknown method {name!r}: choose from {', '.join(METHODS)}")
+        raise UsageError(f"unknown method {name!r}: choose from {METHOD_NAMES}")
     if mask is not None and mask not in MASKS:
         raise UsageError(f"unknown mask {mask!r}: choose from {', '.join(MASKS)}")
     return METHODS[name], mask or METHODS[name].mask

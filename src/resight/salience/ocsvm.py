@@ -7,8 +7,8 @@ solver does the rest. The tests check it against scikit-learn's.
 
 import numpy as np
 
+from resight.arrays import Floats, Indices
 from resight.parallel import stream
-from resight.salience.arrays import Floats, Indices
 from resight.salience.correspondence import Correspondence, Patches
 from resight.salience.settings import Settings
 from resight.salience.simd import at, kernel

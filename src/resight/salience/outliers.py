@@ -6,7 +6,7 @@ distance to its best match in each reference picture (Eq. 2).
 
 import numpy as np
 
-from resight.salience.arrays import Floats
+from resight.arrays import Floats
 from resight.salience.correspondence import Correspondence
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from resight.salience.arrays import Flags, Floats, Picture
+from resight.arrays import Flags, Floats, Picture
 from resight.salience.grid import coverage, resize
 from resight.salience.settings import Settings
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from resight.salience.arrays import Floats
+from resight.arrays import Floats
 from resight.salience.correspondence import Patches
 
 _STEPS = 20_000  # For the longest possible vector: int16 holds it, and int32 its squared distances.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from resight.salience.arrays import Floats, Indices, Picture
+from resight.arrays import Floats, Indices, Picture
 from resight.salience.dlabsift import to_lab
 from resight.salience.simd import kernel
 

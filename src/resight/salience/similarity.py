@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from resight.salience.arrays import Floats, Positions
+from resight.arrays import Floats, Positions
 from resight.salience.simd import at, kernel
 
 

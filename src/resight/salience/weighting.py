@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.cross_decomposition import PLSRegression
 
-from resight.salience.arrays import Floats
+from resight.arrays import Floats
 
 
 def weighting_map(descriptors: Floats, salience: Floats) -> Floats:

@@ -1,0 +1,1 @@
+"""From a witness's words to a typed query, and ranking by it."""

@@ -1,0 +1,37 @@
+"""What is derived from each stored crop: its tint, and its colour signature."""
+
+import sqlite3
+from collections import defaultdict
+
+import numpy as np
+
+from resight.appearance import colour, shortlist
+from resight.arrays import Floats
+from resight.gallery import views
+from resight.gallery.catalogue import JOINED
+from resight.gallery.database import Database
+
+
+def derive(view: views.View) -> views.Derived:
+    """Compute a crop's row of the ``colours`` table."""
+    person = view.person()
+    tint = colour.tint(person).astype("<f4").tobytes()
+    return shortlist.VERSION, tint, shortlist.signature(person).tobytes()
+
+
+def refresh(database: Database) -> None:
+    """Rebuild the rows that other code made."""
+    views.refresh(database, "colours", shortlist.VERSION, derive)
+
+
+def camera_casts(db: sqlite3.Connection) -> dict[str, Floats]:
+    """Estimate each camera's colour cast from all its sightings."""
+    tints = defaultdict(list)
+    for camera, tint in db.execute(
+        f"SELECT camera, tint FROM {JOINED} JOIN colours ON sighting = sightings.id"
+    ):
+        tints[camera].append(tint)
+    return {
+        camera: colour.cast(np.frombuffer(b"".join(found), "<f4").reshape(-1, 2, 3))
+        for camera, found in tints.items()
+    }

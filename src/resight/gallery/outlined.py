@@ -1,0 +1,78 @@
+"""Searching a gallery by a silhouette's upper torso."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from resight.arrays import Grey
+from resight.errors import UsageError
+from resight.gallery import catalogue, shapes, views
+from resight.gallery.catalogue import Filter
+from resight.gallery.database import Database
+from resight.measuring import describe
+from resight.records import Match, Results
+from resight.salience.methods import SHAPE_METHOD
+from resight.shape.matching import differences, shape_scores, worded
+from resight.shape.support import FEWEST_PIXELS
+
+
+def find_outlined(
+    database: Database,
+    masks: Sequence[Grey],
+    like: Sequence[int],
+    keep: Filter,
+    top: int,
+    shortlist: int,
+    explain: Path | None,
+) -> Results:
+    """Rank the silhouettes by shape context, with Hungarian assignment."""
+    stored, covers = shapes.load(database), [*masks, *_covers(database, like)]
+    readings, queries = describe(covers)
+    if (readings.pixels < FEWEST_PIXELS).any():
+        raise UsageError(f"a query silhouette must be at least {FEWEST_PIXELS} pixels tall")
+    notes = []
+    if (readings.stranger | readings.headless).any():
+        notes.append("A query silhouette does not look like one upright person with a whole head.")
+    with database.transaction() as db:
+        _, undated = keep.count(db)
+        passed = np.isin(stored.ids, keep.ids(db)) & ~np.isin(stored.ids, like)
+    if left_out := np.count_nonzero(passed & (stored.readings.pixels == 0)):
+        notes.append(f"Left out {left_out:,} sightings that have no silhouette.")
+    passed &= stored.readings.pixels > 0
+    ids, outlines = stored.ids[passed], stored.outlines[passed]
+
+    scores = shape_scores(queries, outlines, shortlist and max(shortlist, top))
+    best = np.argsort(-scores, kind="stable")[:top]
+    with database.transaction() as db:
+        sightings = catalogue.by_id(db, ids[best].tolist())
+    matches, evidence = [], []
+    for i in best:
+        if sighting := sightings.get(ids[i]):
+            photo, costs = differences(queries, outlines[i])
+            matches.append(Match(sighting, float(scores[i]), None, worded(costs), photo=photo))
+            evidence.append((queries[photo], outlines[i], costs))
+    if explain and matches:
+        from resight.drawing.shapes import MOST_FIGURES, draw_outlines
+
+        shown = _covers(database, [match.sighting.id for match in matches[:MOST_FIGURES]])
+        draw_outlines(covers[0], list(zip(matches, shown, evidence, strict=False)), explain)
+    elif explain:
+        notes.append("No sighting was left to search, so there is no picture of the matches.")
+    results = Results(tuple(matches), None, SHAPE_METHOD, len(ids), undated, tuple(notes))
+    return catalogue.logged(database, results, keep, len(masks), like)
+
+
+def draw_sighting(database: Database, number: int, path: Path) -> None:
+    """Draw a stored silhouette beside its upper torso's points and their shape contexts."""
+    from resight.drawing.shapes import draw_context
+
+    covers = _covers(database, [number])
+    draw_context(f"sighting {number}", covers[0], describe(covers)[1][0], path)
+
+
+def _covers(database: Database, ids: Sequence[int]) -> list[Grey]:
+    with database.transaction() as db:
+        catalogue.require(db, ids)
+        stored = views.load(db, ids)
+    return [stored[number].person() for number in ids]

@@ -1,0 +1,60 @@
+"""Traits with their uncertainties, by either regressor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from resight.arrays import Floats
+from resight.records import Trait
+from resight.shape import svr
+from resight.shape.network import Weights
+from resight.shape.support import REASONS, obstacles
+from resight.shape.traits import TRAITS
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """People x traits of what was measured.
+
+    Attributes:
+        logs: the logarithm of each trait; NaN where it cannot be measured.
+        spreads: the standard deviation of that.
+        reasons: why it cannot, as an index into ``REASONS``.
+    """
+
+    logs: Floats
+    spreads: Floats
+    reasons: NDArray[np.intp]
+
+    def traits(self, person: int) -> dict[str, Trait]:
+        """Give one person's traits by name."""
+        values = np.exp(self.logs[person])
+        columns = values.tolist(), (values * self.spreads[person]).tolist(), self.reasons[person]
+        return {
+            name: Trait(None, None, REASONS[why]) if why else Trait(value, spread, None)
+            for name, value, spread, why in zip(TRAITS, *columns, strict=True)
+        }
+
+
+def by_network(readings: "np.recarray", weights: Weights) -> Estimates:
+    """Keep those of the networks' traits that each view supports."""
+    return _supported(readings, readings.logs, readings.spreads, weights)
+
+
+def by_svr(
+    readings: "np.recarray", outlines: Floats, support: Floats, weights: Weights
+) -> Estimates:
+    """Regress the traits from upper torsos. The network's readings only say what each view is."""
+    logs = svr.predict(
+        outlines, support, float(weights["gamma"]), weights["duals"], weights["bias"]
+    )
+    spreads = weights["svr_spreads"][readings.side.astype(int)]
+    return _supported(readings, logs, spreads, weights)
+
+
+def _supported(
+    readings: "np.recarray", logs: Floats, spreads: Floats, weights: Weights
+) -> Estimates:
+    reasons = obstacles(readings, spreads, weights["spread"])
+    return Estimates(np.where(reasons, np.nan, logs), spreads, reasons)

@@ -1,0 +1,51 @@
+"""Which traits a view can support."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from resight.arrays import Floats
+from resight.shape.network import WHOLE
+from resight.shape.traits import TRAITS
+
+REASONS = (
+    None,
+    "no silhouette",
+    "too few pixels",
+    "not one upright person",
+    "cut off",
+    "seen from the side",
+    "too uncertain",
+)
+FEWEST_PIXELS = 40
+
+# The share of the height that must be in view, and the fewest pixels of height.
+_NEEDS = {
+    "neck": (0.3, 80),
+    "chest": (0.42, FEWEST_PIXELS),
+    "body": (WHOLE, FEWEST_PIXELS),
+    "head_length": (0.3, 80),
+    "head_width": (0.3, 80),
+    "shoulders": (0.35, FEWEST_PIXELS),
+    "waist": (0.52, FEWEST_PIXELS),
+    "hips": (0.62, FEWEST_PIXELS),
+    "legs": (WHOLE, 60),
+    "arms": (0.65, 60),
+}
+_SHOWN, _PIXELS = np.array([_NEEDS[name] for name in TRAITS]).T
+_OF_HEAD = np.isin(TRAITS, ("neck", "head_length", "head_width"))
+_FROM_FRONT = np.isin(TRAITS, ("head_width", "shoulders"))
+_GUESS = 0.9  # Of the population's spread: an estimate this loose says next to nothing
+
+
+def obstacles(readings: "np.recarray", spreads: Floats, population: Floats) -> NDArray[np.intp]:
+    """Give readings x traits of indices into ``REASONS``: 0 where a trait can be measured."""
+    pixels, shown = readings.pixels[:, None], readings.shown[:, None]
+    causes = [
+        pixels == 0,
+        (pixels < FEWEST_PIXELS) | (pixels < _PIXELS * shown),
+        readings.stranger[:, None],
+        (shown < _SHOWN) | (readings.headless[:, None] & _OF_HEAD),
+        readings.side[:, None] & _FROM_FRONT,
+        spreads > _GUESS * population,
+    ]
+    return np.select(causes, range(1, len(REASONS)))
