@@ -13,6 +13,18 @@ COLOURS = [
     (210, 50, 200),
 ]
 
+VARIATIONS = [
+    "standard",
+    "neck",
+    "neck+",
+    "chest",
+    "chest+",
+    "thin",
+    "fat",
+    "long head",
+    "wide head",
+]
+
 
 def person(number, shot=0):
     """One of 36 people who differ in top and trousers. Each shot has its own place and noise."""

@@ -114,3 +114,29 @@ def test_the_demo_finds_its_figure(resight, tmp_path):
     assert found["matches"][0]["source"] == found["truth"]
     assert (tmp_path / found["picture"]).stat().st_size > 50_000
     assert not (tmp_path / "site").exists()
+
+
+def test_the_whole_path_with_silhouettes(resight, avatars, tmp_path):
+    first = avatars / "paper" / "00006" / "frame-1" / "mask.png"
+    (tmp_path / "void.png").touch()
+    measured = resight("measure", first, "void.png", "--masks", "--json", status=1)
+    (found,) = measured["people"]
+    assert (found["source"], len(found["traits"]), len(measured["skipped"])) == (str(first), 10, 1)
+    assert "±" in resight("measure", first, "--masks").stdout
+    assert "--masks" in resight("measure", first, status=2).stderr
+
+    resight("add", avatars / "paper", "--masks")
+    shown = resight("show", 13, "--json")["traits"]["body"]["value"]
+    assert shown == pytest.approx(found["traits"]["body"]["value"], rel=1e-4)
+    assert resight("stats", "--json")["traits"]["body"]["upper_quartile"] < shown
+    assert "median" in resight("stats").stdout
+
+    done = resight("find", "--describe", "Stocky, tall", PYTHONPROFILEIMPORTTIME="1")
+    assert done.stdout.startswith("Read as: heavy build.")
+    assert "calibrated camera" in done.stderr
+    assert not any(name in done.stderr for name in ("torch", "sklearn", "numba", "matplotlib"))
+    (term,) = resight("find", "--describe", "stocky", "--json")["matches"][0]["terms"]
+    assert (term["trait"], term["fit"], term["percentile"] > 90) == ("body", "fit", True)
+    assert "contradicts" in resight("find", "--describe", "slim, stocky", status=2).stderr
+    matches = resight("find", first, "--method", "shape", "--top", 2, "--json")["matches"]
+    assert [match["sighting"] for match in matches] == [13, 14]

@@ -21,6 +21,23 @@ _OWN_MEAN = np.isin(
 )
 _BODY, _WAIST = MEASURES.index("body"), np.char.startswith(MEASURES, "waist")
 _WIDER = 1.2  # The public's spread over the soldiers'
+_RARE = 0.1
+_MOST = {
+    "neck": 0.6,
+    "head_length": 0.27,
+    "head_width": 0.27,
+    "shoulders": 0.15,
+    "legs": 0.1,
+    "arms": 0.15,
+    "chest": 0.22,
+    "hips": 0.14,
+}
+_STRIKING = np.array(
+    [
+        most * np.isin(MEASURES, (name, f"{name.removesuffix('s')}_breadth"))
+        for name, most in _MOST.items()
+    ]
+)
 _TOLERANCE = np.array([0.03 if name == "neck" else 0.01 for name in MEASURES])
 _FREEDOM = np.array([1 if name in TRAITS else 0.35 for name in CONTROLS])
 _BASES = 24
@@ -52,6 +69,8 @@ def random_body(random: np.random.Generator) -> Floats:
     extra = random.exponential(0.22) if random.random() < 0.3 else -0.04
     wanted += min(extra, 0.55) * covariance[_BODY] / covariance[_BODY, _BODY]
     wanted += _WAIST * random.normal(0, 0.025)
+    # A witness remarks on the rare people who stand out, so a regressor must have met some.
+    wanted += ((random.random(len(_MOST)) < _RARE) * random.uniform(-1, 1, len(_MOST))) @ _STRIKING
 
     base = bases[random.choice(_BASES, 2)].mean(axis=0)
     # The smallest change to random amounts that meets the measures, by Gauss-Newton steps.

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from resight.arrays import Flags, Floats, Picture
+from resight.arrays import Flags, Grey, Picture
 from resight.errors import InputError, UsageError
 from resight.evaluation.layouts import DataSet, read_data_set
 from resight.evaluation.metrics import Accuracy, accuracy
 from resight.evaluation.protocols import Trial, plan
 from resight.evaluation.results import Evaluation, summarise
 from resight.evaluation.scoring import score, score_shapes
-from resight.measuring import describe, silhouette_in
+from resight.measuring import silhouette_in
 from resight.media.files import spare, writing
 from resight.media.pictures import read_picture
 from resight.parallel import each
@@ -84,8 +84,8 @@ def evaluate(
     def load(i: int) -> Picture:
         return resize(read_picture(data.samples[i].path).pixels, chosen.height, chosen.width)
 
-    def outline(i: int) -> Floats:
-        return np.asarray(describe([silhouette_in(data.samples[i].path).cover])[1][0])
+    def figure(i: int) -> Grey:
+        return silhouette_in(data.samples[i].path).cover
 
     limit = chosen.references
     used = sorted(
@@ -96,7 +96,7 @@ def evaluate(
         }
     )
     pictures = dict(zip(used, each(load, used), strict=True)) if names != [SHAPE_METHOD] else {}
-    outlines = dict(zip(used, each(outline, used), strict=True)) if SHAPE_METHOD in names else {}
+    covers = dict(zip(used, each(figure, used), strict=True)) if SHAPE_METHOD in names else {}
     cameras = [sample.camera for sample in data.samples]
     features = Features(chosen, _MEMORY if len(planned) * len(names) > 1 else 0)
 
@@ -109,7 +109,7 @@ def evaluate(
                 progress(sum(map(len, runs.values())), len(planned) * len(names))
             began = time.perf_counter()
             matrix, salience = (
-                (score_shapes(outlines, trial, shortlist), 0.0)
+                (score_shapes(covers, trial, shortlist), 0.0)
                 if name == SHAPE_METHOD
                 else score(name, mask, features, pictures, cameras, trial, shortlist)
             )

@@ -8,12 +8,13 @@ import numpy as np
 from resight.appearance import colour
 from resight.appearance.ranker import Ranker, Shot, lacks_colour
 from resight.appearance.shortlist import signature, standing
-from resight.arrays import Floats, Picture
+from resight.arrays import Floats, Grey, Picture
 from resight.evaluation.protocols import Trial
+from resight.measuring import describe
 from resight.parallel import each
 from resight.salience.features import Features
 from resight.salience.methods import choose
-from resight.shape.matching import shape_scores
+from resight.shape.matching import query_outlines, shape_scores
 
 _BATCH = 1024  # Candidates encoded at once
 
@@ -56,7 +57,9 @@ def score(
     return matrix, ranker.matcher.salience_seconds
 
 
-def score_shapes(outlines: Mapping[int, Floats], trial: Trial, shortlist: int) -> Floats:
+def score_shapes(covers: Mapping[int, Grey], trial: Trial, shortlist: int) -> Floats:
     """Give a trial's probes x gallery scores by shape context."""
-    gallery = np.stack([outlines[i] for i in trial.gallery])
-    return np.stack([shape_scores(outlines[i][None], gallery, shortlist) for i in trial.probes])
+    readings, _ = describe(probes := [covers[i] for i in trial.probes])
+    _, gallery = describe([covers[i] for i in trial.gallery])
+    queries = map(query_outlines, probes, readings.shown.tolist())
+    return np.stack([shape_scores([query], gallery, shortlist) for query in queries])

@@ -135,7 +135,7 @@ class Gallery:
             camera: search only this camera, or these.
             after: search only from this time on.
             before: search only up to this time.
-            shortlist: match only this many sightings, the closest in colour or outline; 0 matches all.
+            shortlist: match only this many, the closest in colour or outline; 0 matches all.
             settings: constants to change, by name.
             explain: a picture file in which to show the first matches and their evidence.
             progress: told of each batch of sightings matched.

@@ -13,7 +13,7 @@ from resight.gallery.database import Database
 from resight.measuring import describe
 from resight.records import Match, Results
 from resight.salience.methods import SHAPE_METHOD
-from resight.shape.matching import differences, shape_scores, worded
+from resight.shape.matching import differences, query_outlines, shape_scores, worded
 from resight.shape.support import FEWEST_PIXELS
 
 
@@ -28,7 +28,8 @@ def find_outlined(
 ) -> Results:
     """Rank the silhouettes by shape context, with Hungarian assignment."""
     stored, covers = shapes.load(database), [*masks, *_covers(database, like)]
-    readings, queries = describe(covers)
+    readings, _ = describe(covers)
+    queries = list(map(query_outlines, covers, readings.shown.tolist()))
     if (readings.pixels < FEWEST_PIXELS).any():
         raise UsageError(f"a query silhouette must be at least {FEWEST_PIXELS} pixels tall")
     notes = []
@@ -49,9 +50,9 @@ def find_outlined(
     matches, evidence = [], []
     for i in best:
         if sighting := sightings.get(ids[i]):
-            photo, costs = differences(queries, outlines[i])
+            photo, points, costs = differences(queries, outlines[i])
             matches.append(Match(sighting, float(scores[i]), None, worded(costs), photo=photo))
-            evidence.append((queries[photo], outlines[i], costs))
+            evidence.append((points, outlines[i], costs))
     if explain and matches:
         from resight.drawing.shapes import MOST_FIGURES, draw_outlines
 

@@ -56,5 +56,6 @@ def by_svr(
 def _supported(
     readings: "np.recarray", logs: Floats, spreads: Floats, weights: Weights
 ) -> Estimates:
-    reasons = obstacles(readings, spreads, weights["spread"])
+    mean, spread = weights["mean"], weights["spread"]
+    reasons = obstacles(readings, (logs - mean) / spread, spreads / spread)
     return Estimates(np.where(reasons, np.nan, logs), spreads, reasons)

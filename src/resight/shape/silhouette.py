@@ -13,7 +13,7 @@ TALLEST = 256
 
 _TWO_TONE = 0.8  # The share of a mask's pixels that lie near its darkest or its lightest value
 _PIECE = 0.02  # Of the largest piece's area: anything smaller is dirt
-_HOLE = 0.0004  # Of that area: anything smaller is a flaw, not a gap under an arm
+_HOLE = 0.001  # Of that area: anything smaller is a flaw, not a gap under an arm
 _RIVAL = 0.5  # Of that area: anything larger, standing beside it, is somebody else
 
 
@@ -37,7 +37,9 @@ class Silhouette:
 
 def find_silhouette(mask: Grey) -> Silhouette:
     """Find the figure in a two-tone picture, of either polarity, and drop specks and pinholes."""
-    binary = cv2.medianBlur(_foreground(mask), 3)
+    # With a border, a figure that touches the frame is smoothed like one that does not.
+    framed = cv2.copyMakeBorder(_foreground(mask), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+    binary = cv2.medianBlur(framed, 3)[1:-1, 1:-1]
     left, top, width, height = cv2.boundingRect(binary)
     if not width:
         raise NoSilhouetteError("the mask is blank")

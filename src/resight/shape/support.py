@@ -34,11 +34,15 @@ _NEEDS = {
 _SHOWN, _PIXELS = np.array([_NEEDS[name] for name in TRAITS]).T
 _OF_HEAD = np.isin(TRAITS, ("neck", "head_length", "head_width"))
 _FROM_FRONT = np.isin(TRAITS, ("head_width", "shoulders"))
-_GUESS = 0.9  # Of the population's spread: an estimate this loose says next to nothing
+_GUESS = 0.9  # An estimate this loose says next to nothing, unless it lies far from the mean.
 
 
-def obstacles(readings: "np.recarray", spreads: Floats, population: Floats) -> NDArray[np.intp]:
-    """Give readings x traits of indices into ``REASONS``: 0 where a trait can be measured."""
+def obstacles(readings: "np.recarray", offsets: Floats, spreads: Floats) -> NDArray[np.intp]:
+    """Give readings x traits of indices into ``REASONS``: 0 where a trait can be measured.
+
+    Each estimate's offset from the population's mean, and its spread, are in units of the
+    population's spread.
+    """
     pixels, shown = readings.pixels[:, None], readings.shown[:, None]
     causes = [
         pixels == 0,
@@ -46,6 +50,6 @@ def obstacles(readings: "np.recarray", spreads: Floats, population: Floats) -> N
         readings.stranger[:, None],
         (shown < _SHOWN) | (readings.headless[:, None] & _OF_HEAD),
         readings.side[:, None] & _FROM_FRONT,
-        spreads > _GUESS * population,
+        (spreads > _GUESS) & (abs(offsets) < spreads),
     ]
     return np.select(causes, range(1, len(REASONS)))

@@ -23,5 +23,8 @@ def squared_distances(rows: Floats, columns: Floats) -> Floats:
 
 def predict(outlines: Floats, support: Floats, gamma: float, duals: Floats, bias: Floats) -> Floats:
     """Eq. 5, for all traits at once: ``duals`` is support vectors x traits."""
-    parts = (descriptors(outlines[i : i + 1024]) for i in range(0, len(outlines), 1024))
-    return np.vstack([np.exp(-gamma * squared_distances(p, support)) @ duals + bias for p in parts])
+    found = np.empty((len(outlines), len(bias)), np.float32)
+    for first in range(0, len(outlines), 1024):
+        distances = squared_distances(descriptors(outlines[first : first + 1024]), support)
+        found[first : first + 1024] = np.exp(-gamma * distances) @ duals + bias
+    return found

@@ -24,6 +24,7 @@ POWERS = np.arange(-15, 16, 2)
 
 _TEST_AVATARS = 2
 _EPSILON, _DEFAULT_EPSILON = 0.01, 0.1
+_TOLERANCE = 0.003  # Of a trait's range. LIBSVM's own, a fixed 0.001, takes far longer.
 
 
 @dataclass(frozen=True)
@@ -137,7 +138,7 @@ def held_out(data: Data) -> dict[str, dict[str, float]]:
                 (train[a], train[b]) for a, b in GroupKFold(2).split(train, groups=groups[train])
             ]
             _, cost, gamma = _search(kernels, y, "RBF", folds)
-            squares += len(test) * _errors(kernels(gamma), y, train, [test], cost, _EPSILON)[0]
+            squares += len(test) * _errors(kernels(gamma), y, train, test, [cost])[0]
         return float(np.sqrt(squares / len(y)) / np.ptp(y))
 
     errors = stream(nrmse, product(data.targets.T, (data.avatars, data.bases)))
@@ -162,14 +163,18 @@ def _run(kernels: _Kernels, y: Doubles, experiment: Experiment, tested: NDArray[
     train, test = np.flatnonzero(~tested), np.flatnonzero(tested)
     if experiment.scheme is None:
         gamma = 1 / kernels.length if experiment.kernel == "RBF" else None
-        seen, unseen = _errors(kernels(gamma), y, train, [train, test], 1, _DEFAULT_EPSILON)
+        (seen,), (unseen,) = (
+            _errors(kernels(gamma), y, train, rows, [1], _DEFAULT_EPSILON) for rows in (train, test)
+        )
         return Fit(seen, unseen, 1, gamma, np.empty(0))
     scheme = StratifiedKFold if experiment.scheme == "stratified" else KFold
-    splits = scheme(experiment.folds).split(train, y[train].astype(int))
+    splits = scheme(experiment.folds, shuffle=True, random_state=int(test.sum())).split(
+        train, y[train].astype(int)
+    )
     grid, cost, gamma = _search(
         kernels, y, experiment.kernel, [(train[a], train[b]) for a, b in splits]
     )
-    (unseen,) = _errors(kernels(gamma), y, train, [test], cost, _EPSILON)
+    (unseen,) = _errors(kernels(gamma), y, train, test, [cost])
     return Fit(float(grid.min()), unseen, cost, gamma, grid)
 
 
@@ -179,28 +184,29 @@ def _search(
     """Give the grid of mean errors over the folds, and the C and gamma of its least."""
     costs = (2.0**POWERS).tolist()
     gammas = costs if kernel == "RBF" else [None]
-    grid = np.array(
-        [
-            [
-                np.mean([_errors(matrix, y, a, [b], cost, _EPSILON) for a, b in folds])
-                for cost in costs
-            ]
-            for matrix in map(kernels, gammas)
-        ]
-    ).T
+    errors = [[_errors(k, y, *fold, costs) for fold in folds] for k in map(kernels, gammas)]
+    grid = np.mean(errors, axis=1).T
     row, column = np.unravel_index(grid.argmin(), grid.shape)
     return grid, costs[row], gammas[column]
 
 
 def _errors(
-    kernel: Doubles, y: Doubles, train: Indices, tests: list[Indices], cost: float, epsilon: float
+    kernel: Doubles,
+    y: Doubles,
+    train: Indices,
+    test: Indices,
+    costs: list[float],
+    epsilon: float = _EPSILON,
 ) -> list[float]:
-    """Fit one SVR, and give its mean squared error on each set."""
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        model = SVR(kernel="precomputed", C=cost, epsilon=epsilon)
-        model.fit(kernel[train][:, train], y[train])
-    vectors, duals = train[model.support_], model.dual_coef_[0]
-    return [
-        float(np.square(kernel[test][:, vectors] @ duals + model.intercept_ - y[test]).mean())
-        for test in tests
-    ]
+    """Fit an SVR for each of some rising costs, and give its mean squared error on ``test``."""
+    within, across = (kernel[np.ix_(rows, train)] for rows in (train, test))
+    errors = []
+    for cost in costs:
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            model = SVR(kernel="precomputed", C=cost, epsilon=epsilon, tol=_TOLERANCE * np.ptp(y))
+            duals = model.fit(within, y[train]).dual_coef_[0]
+        predicted = across[:, model.support_] @ duals + model.intercept_
+        errors.append(float(np.square(predicted - y[test]).mean()))
+        if (abs(duals) < cost).all():  # No bound is reached, so a higher one changes nothing.
+            break
+    return errors + errors[-1:] * (len(costs) - len(errors))
