@@ -52,7 +52,8 @@ def measure(
     items = expand(flat(inputs, masks=True), skipped, check_mask)
     batches = [items[i : i + _BATCH] for i in range(0, len(items), _BATCH)]
     people: list[Person] = []
-    for done, results in enumerate(stream(lambda b: _batch(b, regressor), batches), 1):
+    run = stream if len(batches) > 1 else map  # One batch is not worth starting a thread for.
+    for done, results in enumerate(run(lambda batch: _batch(batch, regressor), batches), 1):
         people += [result for result in results if isinstance(result, Person)]
         skipped += [result for result in results if isinstance(result, Skipped)]
         if progress:

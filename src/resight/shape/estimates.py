@@ -39,23 +39,18 @@ class Estimates:
 
 def by_network(readings: "np.recarray", weights: Weights) -> Estimates:
     """Keep those of the networks' traits that each view supports."""
-    return _supported(readings, readings.logs, readings.spreads, weights)
+    offsets = (readings.logs - weights["mean"]) / weights["spread"]
+    reasons = obstacles(readings, offsets, readings.spreads / weights["spread"], sideways=True)
+    return Estimates(np.where(reasons, np.nan, readings.logs), readings.spreads, reasons)
 
 
 def by_svr(
     readings: "np.recarray", outlines: Floats, support: Floats, weights: Weights
 ) -> Estimates:
     """Regress the traits from upper torsos. The network's readings only say what each view is."""
-    logs = svr.predict(
-        outlines, support, float(weights["gamma"]), weights["duals"], weights["bias"]
-    )
-    spreads = weights["svr_spreads"][readings.side.astype(int)]
-    return _supported(readings, logs, spreads, weights)
-
-
-def _supported(
-    readings: "np.recarray", logs: Floats, spreads: Floats, weights: Weights
-) -> Estimates:
-    mean, spread = weights["mean"], weights["spread"]
-    reasons = obstacles(readings, (logs - mean) / spread, spreads / spread)
+    gamma = float(weights["gamma"])
+    logs = svr.predict(outlines, support, gamma, weights["duals"], weights["bias"])
+    # It has one uncertainty for each trait, so it either measures that trait or never does.
+    spreads = np.broadcast_to(weights["svr_spreads"], logs.shape)
+    reasons = obstacles(readings, np.zeros_like(logs), spreads / weights["spread"], sideways=False)
     return Estimates(np.where(reasons, np.nan, logs), spreads, reasons)

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from resight.arrays import Floats, Grey
+from resight.shape.silhouette import resampled
 
 ROWS, KINDS = 128, 4
 _HALF = 128  # Columns on each side of the trunk, which span half the figure's height
@@ -16,7 +17,7 @@ def row_profile(cover: Grey) -> Floats:
     first follows the trunk where the arms stand clear, and the second finds the inside of a leg.
     """
     height, width = cover.shape
-    rows = cv2.resize(cover, (width, ROWS), interpolation=_filter(height, ROWS))
+    rows = resampled(cover, ROWS, width)
     weights = rows[: ROWS // 2].sum(axis=0, dtype=np.float32)
     middle = weights @ np.arange(width) / max(weights.sum(), 1)
     step = height / (2 * _HALF)
@@ -25,16 +26,13 @@ def row_profile(cover: Grey) -> Floats:
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     columns = cv2.warpAffine(rows, move, (ROWS, 2 * _HALF), flags=flags)
     outward = np.hstack([columns[_HALF - 1 :: -1], columns[_HALF:]])
-    scans = (
-        np.minimum.accumulate(outward),
-        255 - np.maximum.accumulate(outward),
-        np.maximum.accumulate(outward[::-1]),
-        outward,
-    )
-    sums = np.array([scan.sum(axis=0, dtype=np.uint16) for scan in scans], np.float32)
+    # Running maxima, in seven doubling steps: NumPy's own accumulate takes a byte at a time.
+    scans = np.stack([255 - outward, outward, outward[::-1]], axis=1)
+    for reach in (1, 2, 4, 8, 16, 32, 64):
+        scans[reach:] = np.maximum(scans[reach:], scans[:-reach])
+    sums = np.vstack(
+        [scans.sum(axis=0, dtype=np.uint16), outward.sum(axis=0, dtype=np.uint16)]
+    ).astype(np.float32)
+    sums[:2] = 255 * _HALF - sums[:2]
     sums[1] = np.minimum(sums[1], sums[2])  # A side with nothing on it has no gap either.
     return np.asarray(sums.reshape(KINDS, 2, ROWS).swapaxes(0, 1) / (255 * _HALF))
-
-
-def _filter(before: int, after: int) -> int:
-    return cv2.INTER_AREA if before > after else cv2.INTER_LINEAR

@@ -1,9 +1,11 @@
 """Reducing a mask, however it was saved, to one clean figure."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from resight.arrays import Grey
 from resight.errors import UsageError
@@ -37,13 +39,9 @@ class Silhouette:
 
 def find_silhouette(mask: Grey) -> Silhouette:
     """Find the figure in a two-tone picture, of either polarity, and drop specks and pinholes."""
-    # With a border, a figure that touches the frame is smoothed like one that does not.
-    framed = cv2.copyMakeBorder(_foreground(mask), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
-    binary = cv2.medianBlur(framed, 3)[1:-1, 1:-1]
-    left, top, width, height = cv2.boundingRect(binary)
-    if not width:
-        raise NoSilhouetteError("the mask is blank")
-    binary = binary[top : top + height, left : left + width]
+    binary, left, top = _trimmed(_foreground(mask), 0, 0)
+    framed = cv2.copyMakeBorder(binary, 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+    binary, left, top = _trimmed(cv2.medianBlur(framed, 3), left - 1, top - 1)
     outlines, tree = cv2.findContours(binary, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     areas = np.array([cv2.contourArea(outline) for outline in outlines])
     parents, largest = tree[0, :, 3], int(areas.argmax())
@@ -60,14 +58,29 @@ def find_silhouette(mask: Grey) -> Silhouette:
             raise NoSilhouetteError("the mask has several figures: give one a picture")
     holes = np.flatnonzero(np.isin(parents, pieces) & (areas >= _HOLE * areas[largest])).tolist()
     if len(pieces) + len(holes) < len(outlines):
-        binary = cv2.fillPoly(np.zeros_like(binary), [outlines[i] for i in (*pieces, *holes)], 255)
-        x, y, width, height = cv2.boundingRect(binary)
-        binary, left, top = binary[y : y + height, x : x + width], left + x, top + y
+        kept = cv2.fillPoly(np.zeros_like(binary), [outlines[i] for i in (*pieces, *holes)], 255)
+        binary, left, top = _trimmed(kept, left, top)
 
+    height, width = binary.shape
     shrink = max(1, height / TALLEST, width / (2 * TALLEST))
-    size = max(1, round(width / shrink)), max(1, round(height / shrink))
-    cover = cv2.resize(binary, size, interpolation=cv2.INTER_AREA)
-    return Silhouette(np.asarray(cover), (left, top, left + width, top + height))
+    cover = resampled(binary, max(1, round(height / shrink)), max(1, round(width / shrink)))
+    return Silhouette(cover, (left, top, left + width, top + height))
+
+
+def resampled(cover: Grey, height: int, width: int) -> Grey:
+    """Resize a silhouette, averaging four samples a pixel. OpenCV's exact mean is far slower."""
+    if cover.shape == (height, width):
+        return cover
+    doubled = cv2.resize(cover, (2 * width, 2 * height))
+    return np.asarray(cv2.resize(doubled, (width, height), interpolation=cv2.INTER_AREA))
+
+
+def _trimmed(binary: NDArray[Any], left: int, top: int) -> tuple[Grey, int, int]:
+    """Crop to the foreground, and keep track of where that lies in the mask."""
+    x, y, width, height = cv2.boundingRect(binary)
+    if not width:
+        raise NoSilhouetteError("the mask is blank")
+    return binary[y : y + height, x : x + width], left + x, top + y
 
 
 def _foreground(mask: Grey) -> Grey:

@@ -34,14 +34,17 @@ _NEEDS = {
 _SHOWN, _PIXELS = np.array([_NEEDS[name] for name in TRAITS]).T
 _OF_HEAD = np.isin(TRAITS, ("neck", "head_length", "head_width"))
 _FROM_FRONT = np.isin(TRAITS, ("head_width", "shoulders"))
-_GUESS = 0.9  # An estimate this loose says next to nothing, unless it lies far from the mean.
+# An estimate this loose, and this near the mean, says no more than the population does.
+_GUESS, _USUAL = 0.9, 0.5
 
 
-def obstacles(readings: "np.recarray", offsets: Floats, spreads: Floats) -> NDArray[np.intp]:
+def obstacles(
+    readings: "np.recarray", offsets: Floats, spreads: Floats, *, sideways: bool
+) -> NDArray[np.intp]:
     """Give readings x traits of indices into ``REASONS``: 0 where a trait can be measured.
 
     Each estimate's offset from the population's mean, and its spread, are in units of the
-    population's spread.
+    population's spread. ``sideways`` says whether the regressor knows side views at all.
     """
     pixels, shown = readings.pixels[:, None], readings.shown[:, None]
     causes = [
@@ -49,7 +52,7 @@ def obstacles(readings: "np.recarray", offsets: Floats, spreads: Floats) -> NDAr
         (pixels < FEWEST_PIXELS) | (pixels < _PIXELS * shown),
         readings.stranger[:, None],
         (shown < _SHOWN) | (readings.headless[:, None] & _OF_HEAD),
-        readings.side[:, None] & _FROM_FRONT,
-        (spreads > _GUESS) & (abs(offsets) < spreads),
+        readings.side[:, None] & (_FROM_FRONT | (not sideways)),
+        (spreads > _GUESS) & (abs(offsets) < _USUAL),
     ]
     return np.select(causes, range(1, len(REASONS)))

@@ -72,12 +72,13 @@ def _fit_svr(
     """Choose one C and gamma for all traits, so that they share one kernel."""
 
     def clear(examples: Sequence[Example]) -> list[Example]:
-        return [e for e in examples if not (e.stranger or e.headless) and len(e.cover) >= 80]
+        return [
+            e for e in examples if not (e.stranger or e.headless or e.side) and len(e.cover) >= 80
+        ]
 
-    # One frame of each avatar, and none from the side, as in the paper.
-    taught = list({e.avatar: e for e in clear(seen) if not e.side}.values())[:_SUPPORT]
+    # One frame of each avatar. As in the paper, none is from the side.
+    taught = list({e.avatar: e for e in clear(seen)}.values())[:_SUPPORT]
     tried, outlines = clear(unseen), _outlines(taught)
-    side = np.array([example.side for example in tried])
     support = svr.descriptors(outlines)
     within, across = (
         svr.squared_distances(rows, support)
@@ -92,14 +93,14 @@ def _fit_svr(
             duals[model.support_, i] = model.dual_coef_[0] * spread[i]
             bias[i] += model.intercept_[0] * spread[i]
         errors = np.exp(-gamma * across) @ duals + bias - _logs(tried)
-        spreads = np.stack([_rms(errors[~side]), _rms(errors[side])])
+        spreads = _rms(errors)
         found = {
             "gamma": np.array(gamma, np.float32),
             "duals": duals,
             "bias": bias,
             "svr_spreads": spreads,
         }
-        return float((spreads[0] / spread).mean()), found
+        return float((spreads / spread).mean()), found
 
     _, best = min((fitted(*pair) for pair in product(_GAMMAS, _COSTS)), key=lambda fit: fit[0])
     return {"support": outlines, **best}
