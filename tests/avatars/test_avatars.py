@@ -43,7 +43,7 @@ def test_the_tape_agrees_with_the_rendered_body():
     assert rows[:40].sum(axis=1).max() / 1000 == pytest.approx(found["head_width"], rel=0.03)
     assert rows[495].sum() / 1000 == pytest.approx(found["hip_breadth"], rel=0.03)
     np.testing.assert_allclose(
-        measure_mesh(2 * shape + (0, 1, 3)).astype(float), list(found.values()), rtol=1e-3
+        measure_mesh(2 * shape + np.float32((0, 1, 3))), list(found.values()), rtol=1e-3
     )
 
 

@@ -176,6 +176,7 @@ def test_shapes_are_rebuilt_when_the_weights_change_and_erased_for_good(filled, 
     [
         (lambda g, m: g.add(m, masks=True, crops=True), "cannot be crops"),
         (lambda g, m: g.find(m, describe="slim"), "cannot be combined"),
+        (lambda g, m: g.find(describe="slim", method="shape"), "not descriptions"),
         (lambda g, m: g.find(m, method="shape", boxes=[0, 0, 9, 9]), "boxes belong"),
         (lambda g, m: g.find(m[::20, ::20], method="shape"), "40 pixels"),
         (lambda g, m: g.find(person(0), method="shape"), "not a silhouette"),

@@ -92,6 +92,9 @@ def test_each_of_the_papers_variations_moves_its_trait(walkers, regressor, trait
         lambda m: m.astype(np.int64) * 1000 - 5,
         lambda m: np.dstack([m // 2, m * 0, m * 0]),
         lambda m: m[:, ::-1],
+        lambda m: m // 255 * np.take([13, 5, 5, 9, 9, 1], np.arange(len(m)) // 100)[:, None],
+        lambda m: np.vstack([m // 255, np.eye(1, m.shape[1], dtype=np.uint8) * 255]),
+        lambda m: np.vstack([m, m[:25] | 255, m[:5]]),  # A shadow
         lambda m: np.pad(m, ((300, 7), (11, 900))),
         lambda m: m[m.any(axis=1)][:, m.any(axis=0)],
     ],
@@ -143,6 +146,13 @@ def test_what_is_out_of_view_is_not_measurable(walkers):
     assert not reasons(mask[:400]).keys() & {"chest", "waist", "shoulders"}
     assert {reasons(mask[:200])[name] for name in ("waist", "hips", "arms")} == {"cut off"}
     assert {reasons(mask[62:])[name] for name in ("neck", "head_length")} == {"cut off"}
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_someone_stepping_into_the_frame_is_not_taken_for_thin(walkers, side):
+    for frames in walkers[::7]:
+        mask = frames[0][:, ::side]
+        assert reasons(mask[:, int(0.42 * mask.shape[1]) :]).keys() == set(TRAITS)
 
 
 def test_small_figures_lose_their_head_traits_first(walkers):

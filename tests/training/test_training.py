@@ -24,7 +24,7 @@ def data(walkers):
 def found(data):
     with pytest.MonkeyPatch.context() as patch:
         for module in (study, report):
-            patch.setattr(module, "POWERS", np.array([-13, -3, 11]))
+            patch.setattr(module, "POWERS", np.array([-7, 11]))
         yield study.run_study(data, 2, 0, None)
 
 

@@ -26,8 +26,9 @@ from resight.cli.options import (
 )
 from resight.cli.output import complain, counted, print_json, print_table, progress_bar, say
 from resight.errors import UsageError
+from resight.gallery.arguments import check_add
 from resight.gallery.catalogue import undated_note
-from resight.gallery.gallery import SHORTLIST, check_add
+from resight.gallery.gallery import SHORTLIST
 from resight.salience.methods import DEFAULT_METHOD, METHOD_NAMES
 
 

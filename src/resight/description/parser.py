@@ -14,9 +14,14 @@ from resight.errors import UsageError
 
 LONGEST = 1000
 
-_MODIFIERS = words.VERY | words.SLIGHTLY | words.NOT | words.NO
+_NEGATIONS = words.NOT | words.NO
+_MODIFIERS = words.VERY | words.SLIGHTLY | _NEGATIONS
 _GRAMMAR = words.OR | words.AND | words.BREAKS | words.LINKS | words.PEOPLE | words.FILLERS
-_SUGGESTED = [w for w in (*words.ADJECTIVES, *NOUNS, "very", "not", "slightly") if "_" not in w]
+_SUGGESTED = [
+    w
+    for w in (*words.ADJECTIVES, *NOUNS, "very", "not", "slightly")
+    if "_" not in w and not w.endswith("ed")
+]
 _HEIGHT = "height needs a calibrated camera"
 
 
@@ -49,6 +54,11 @@ def read_description(given: str | Term | Iterable[Term]) -> Description:
 
 def _known(word: str) -> bool:
     return word in NOUNS or word in _MODIFIERS or word in _GRAMMAR or bool(adjective(word))
+
+
+def _is_height(word: str) -> bool:
+    units = "ft", "m", '"', "'"
+    return word in words.HEIGHTS or (word[0].isdigit() and word.endswith(units))
 
 
 def _tokens(text: str) -> list[str]:
@@ -92,6 +102,8 @@ class _Reader:
         self._shared: list[_Quality] = []  # The last noun's, as in "long arms and legs"
         self._described: list[str] = []  # The last adjective's, as in "face is long and thin"
         self._joint, self._either = "", False
+        self._denied = False  # The last adjective was negated, which "or" carries on
+        self._opened = False
         while self._rest:
             self._step()
 
@@ -107,8 +119,12 @@ class _Reader:
             self._unknown([])
         else:
             self._rest.pop(0)
+            self._opened |= word in words.OPENERS
             if word in words.AND or word in words.OR:
-                self._stand(lambda quality: bool(quality.first.alone))
+                ahead = next(w for w in self._rest if not (adjective(w) or w in _MODIFIERS))
+                if _known(ahead) or not self._opened:
+                    self._stand(lambda quality: bool(quality.first.alone))
+                self._denied &= word in words.OR
                 self._joint, self._either = word, word == "or" and bool(self.terms)
                 self._described = self._described if word != "," else []
 
@@ -117,7 +133,8 @@ class _Reader:
         if not (found := adjective(self._rest[0])):
             self._unknown(said)
             return
-        quality = _Quality([], bool({*said} & (words.NOT | words.NO)))
+        self._denied = bool({*said} & _NEGATIONS) or (self._denied and self._joint in words.OR)
+        quality = _Quality([], self._denied)
         while found:
             level = abs(found.level)
             # "Not very long" is how people say "not long".
@@ -129,6 +146,7 @@ class _Reader:
             quality.choices.append((found, SIZES[3 + sign * level]))
             quality.words += [*said, self._rest.pop(0)]
             said, found = self._alternative(quality.first)
+        self._joint = ""
         if self._nouns:
             self._described, self._nouns = self._nouns, []
         elif self._rest[0] in NOUNS:
@@ -148,7 +166,10 @@ class _Reader:
         skipped = words.VERY | words.SLIGHTLY | words.FILLERS
         count = 1 + len(list(takewhile(skipped.__contains__, self._rest[1:])))
         found = adjective(self._rest[count])
-        if not found or ((found.only or first.only) and found.alone != first.alone):
+        if not found:
+            return [], None
+        apart = found.only or first.only or not (self._nouns or self._rest[count + 1] in NOUNS)
+        if apart and found.alone != first.alone:
             return [], None
         said, self._rest = self._rest[:count], self._rest[count:]
         return said, found
@@ -160,13 +181,13 @@ class _Reader:
         )
         if self._qualities:
             self._shared, self._qualities = self._qualities, []
-        elif has_own or not self._joint:
+        elif has_own or not self._joint or not _known(after):
             self._shared = []
         for quality in self._shared:
             self._apply(quality, noun)
         if not self._shared:
             self._nouns.append(noun)
-        self._joint, self._described = "", []
+        self._joint, self._described, self._opened = "", [], False
 
     def _unknown(self, said: list[str]) -> None:
         """Pass over words that cannot be read, with whatever depends on them."""
@@ -176,8 +197,13 @@ class _Reader:
         else:
             strange = self._take(lambda word: word in NOUNS or not _known(word))
         # In "thin old man" the adjective is the man's, but not in "thin haired man".
-        if self._rest[0] in words.PEOPLE and not any(word.endswith("ed") for word in strange):
+        part = any(word.endswith("ed") and "-" not in word for word in strange)
+        if (self._rest[0] in words.PEOPLE and not part) or any(map(_is_height, strange)):
             self._close()
+        elif self._rest[0] in words.LINKS:  # "His coat was heavy"
+            strange += self._take(
+                lambda w: w in words.LINKS | _MODIFIERS | words.FILLERS or bool(adjective(w))
+            )
         waiting = [word for quality in self._qualities for word in quality.words]
         near = [
             match
@@ -185,25 +211,18 @@ class _Reader:
             if not _known(word)
             for match in get_close_matches(word, _SUGGESTED, 2, 0.75)
         ]
-        if any(
-            word in words.HEIGHTS
-            or (word[0].isdigit() and word.endswith(("cm", "ft", "m", '"', "'")))
-            for word in strange
-        ):
-            why = _HEIGHT
-        else:
-            why = "not a known body shape" + (
-                f" (nearest known words: {', '.join(dict.fromkeys(near))})" if near else ""
-            )
+        hint = f" (nearest known words: {', '.join(dict.fromkeys(near))})" if near else ""
+        why = _HEIGHT if any(map(_is_height, strange)) else f"not a known body shape{hint}"
         self._note([*self._nouns, *waiting, *said, *strange], why)
         self._qualities, self._nouns, self._shared, self._described = [], [], [], []
-        self._either = False
+        self._either, self._opened, self._denied = False, False, bool({*said} & _NEGATIONS)
 
     def _close(self) -> None:
         self._stand(lambda _: True)
         for noun in self._nouns:
             self._note([noun], "it has no size, such as large or small" if NOUNS[noun] else _HEIGHT)
         self._nouns, self._shared, self._described, self._joint = [], [], [], ""
+        self._opened = False
 
     def _stand(self, chosen: Callable[[_Quality], bool]) -> None:
         """Read waiting adjectives as they are meant when alone."""
@@ -213,9 +232,12 @@ class _Reader:
 
     def _apply(self, quality: _Quality, noun: str | None) -> None:
         said = [*quality.words, *([noun] if noun else [])]
-        if noun is None or quality.first.only:
+        if noun is None or (quality.first.only and "body" in NOUNS[noun].values()):
             noun = quality.first.alone
-        axes = {found.axis for found, _ in quality.choices} - {"size"}
+        axes = {found.axis for found, _ in quality.choices if found.level}
+        # Big arms are thick ones, but the paper's large neck is a long one.
+        limb = NOUNS.get(noun or "", {}).get("length") in ("arms", "legs")
+        axes = {axis.replace("size", "width") for axis in axes} if limb else axes - {"size"}
         traits = {t for axis, t in NOUNS.get(noun or "", {}).items() if axes <= {axis}}
         sizes = tuple(dict.fromkeys(size for _, size in quality.choices))
         if traits and self._either and not quality.negated:

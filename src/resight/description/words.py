@@ -47,15 +47,17 @@ ADJECTIVES = {
         "stocky stout burly portly overweight heavyset thickset": Adjective(
             2, "width", "build", True
         ),
-        "tubby pudgy podgy husky corpulent rotund plus_size": Adjective(2, "width", "build", True),
-        "lanky wiry scrawny underweight petite gangly svelte": Adjective(
+        "squat tubby pudgy podgy husky corpulent rotund plus_size": Adjective(
+            2, "width", "build", True
+        ),
+        "frail lanky wiry scrawny underweight petite gangly svelte": Adjective(
             -2, "width", "build", True
         ),
         "emaciated skeletal": Adjective(-3, "width", "build", True),
-        "athletic muscular brawny well_built": Adjective(1, "width", "shoulders", True),
+        "well_built athletic muscular brawny buff": Adjective(1, "width", "shoulders", True),
         "busty buxom": Adjective(2, "width", "chest", True),
         "paunchy potbellied": Adjective(2, "width", "waist", True),
-        "curvy pear_shaped": Adjective(2, "width", "hips", True),
+        "curvy hourglass pear_shaped": Adjective(2, "width", "hips", True),
         "leggy": Adjective(2, "length", "legs", True),
         "neckless": Adjective(-3, "length", "neck", True),
     }.items()
@@ -66,18 +68,18 @@ NOUNS: dict[str, dict[str, str]] = {
     word: traits
     for words, traits in {
         "neck necked neckness": {"length": "neck"},
-        "chest chested chestsize bust torso upper_body": {"width": "chest"},
+        "chest chested chestsize bust breasts torso upper_body": {"width": "chest"},
         "build built body bodied bodysize frame framed figure physique weight": {"width": "body"},
         "set boned": {"width": "body"},
-        "head headed face faced": {"length": "head_length", "width": "head_width"},
+        "head headed face faced cheeks": {"length": "head_length", "width": "head_width"},
         "head_length headlength": {"length": "head_length", "width": "head_length"},
         "head_width headwidth": {"length": "head_width", "width": "head_width"},
         "shoulders shoulder shouldered": {"width": "shoulders"},
         "waist waisted waistline belly bellied stomach tummy gut midriff": {"width": "waist"},
         "midsection abdomen": {"width": "waist"},
-        "hips hip hipped bottom buttocks": {"width": "hips"},
+        "hips hip hipped bottom buttocks bum butt": {"width": "hips"},
         "legs leg legged": {"length": "legs"},
-        "arms arm armed": {"length": "arms"},
+        "arms arm": {"length": "arms"},
         "height stature": {},
     }.items()
     for word in words.split()
@@ -87,28 +89,39 @@ NOUNS: dict[str, dict[str, str]] = {
 HEIGHTS = _set("cm ft foot feet metres meters inches")
 VERY = _set("very extremely really super exceptionally unusually remarkably incredibly morbidly")
 SLIGHTLY = _set("slightly somewhat a_bit mildly")
-NOT = _set("not neither nor never hardly")
+NOT = _set("not neither nor never hardly less")
 NO = _set("no without")
 """Unlike "not", these are spent on an unknown word that follows: "no glasses stocky"."""
 OR = _set("or nor to /")
 AND = _set("and & + ,")
 BREAKS = _set(". ; ! ? ( ) but with without wearing carrying holding in")
+OPENERS = _set("a an wearing carrying holding in")
+"""After one of these, a comma does not end the phrase: "a big, puffy jacket"."""
 LINKS = _set("is are was were looks looked seems seemed appears appeared : =")
 PEOPLE = _set(
     "man woman person guy lady male female boy girl bloke fellow gentleman individual suspect "
-    "someone somebody adult one he she"
+    "someone somebody adult one he she "
+    "thief attacker visitor driver youth teenager kid child lad chap"
 )
 FILLERS = _set(
     "a an the he she they it his her their him them who has had have having i do did does think "
     "thought look seem appear be would could say maybe perhaps probably possibly quite rather "
     "fairly pretty too so that particularly especially noticeably relatively of size sized length "
-    "width type looking also both either than at all find show me for"
+    "width type looking also both either than at all find show me for exactly overly terribly"
 )
 THINGS = _set("bag strap pocket tattoo tattoos scar scarf brace mask band pack pads sleeves hair")
 """After one of these, a noun is not the body's: "big shoulder bag"."""
 
 PHRASES = {
+    r"\b(can't|cannot|ain't|won't|far from|anything but|by no means|no longer)\b": "not",
     r"n't\b": " not",
+    r"\b(low|little) body fat\b": "thin",
+    r"\bhead of hair\b": "hair",
+    r"\bround(ed)?[ -]shoulder(ed|s)\b": "stooped",
+    r"\b(long|short)[ -]armed\b": r"\1 arms",
+    r"\bmedium-(large|small|heavy|thin|slim|long|short)\b": r"medium or \1",
+    r"\b(large|small|heavy|thin|slim|long|short)-medium\b": r"\1 or medium",
+    r"\b(a (belly|gut|tummy)|love handles)\b": "large waist",
     r"\b(is|was|are|were|do|does|did)nt\b": r"\1 not",
     r"\b(above|below|upper|well|plus|pear)[ -](average|body|built|size|shaped)d?\b": r"\1_\2",
     r"\b(?:head|face)[ _-](length|width)\b": r"head_\1",
@@ -121,7 +134,7 @@ PHRASES = {
     r"\bthan (average|normal|usual|most)\b": "",
     r"\b(a |the )?((beer|pot)[ -]?(belly|bellied|gut)|paunch)\b": "large waist",
     r"\bno (belly|gut)\b": "not large waist",
-    r"\bno neck\b(?! \w)": "very short neck",
+    r"\bno neck\b(?! (?!and|but|at all)\w)": "very short neck",
     r" (?:in|at|around|across) the (shoulders|chest|waist|hips|face|body|legs?|arms?)\b": r" \1",
     r"\bshort(?:,| and) ((thick|thin|fat|wide|skinny|stubby) (neck|legs|arms))\b": r"short \1",
     r"\bover weight\b": "overweight",

@@ -55,7 +55,7 @@ def find_described(
     for trait in dict.fromkeys(term.trait for term in description.terms):
         if unknown := np.count_nonzero(estimates.reasons[passed, TRAITS.index(trait)]):
             notes.append(
-                f"{trait} is not measurable in {unknown:,} of the {len(passed):,} sightings. "
+                f"In {unknown:,} of the {len(passed):,} sightings, {trait} cannot be measured. "
                 "They are neither a fit nor ruled out."
             )
     if explain and not _drawn(database, matches, explain):

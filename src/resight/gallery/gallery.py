@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
@@ -12,6 +12,7 @@ from resight.description.parser import read_description
 from resight.description.terms import Term
 from resight.errors import GalleryError, UsageError
 from resight.gallery import catalogue, erasure
+from resight.gallery.arguments import at_least, check_add, check_query, sighting_ids
 from resight.gallery.catalogue import Filter, camera_names, sighting_id
 from resight.gallery.database import Database
 from resight.media.files import flat, spare
@@ -19,7 +20,7 @@ from resight.records import Added, Listing, Progress, Results, Sighting, Stats, 
 from resight.salience.methods import DEFAULT_METHOD, SHAPE_METHOD, choose
 from resight.salience.settings import Settings
 from resight.shape.traits import check_regressor
-from resight.times import parse_age, parse_time
+from resight.times import parse_age
 
 if TYPE_CHECKING:
     import numpy as np
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from resight.gallery.fitted import Fitted
 
 SHORTLIST = 1000
-MOST_PHOTOS = 32
 
 File: TypeAlias = str | os.PathLike[str]
 Input: TypeAlias = "File | NDArray[np.uint8]"
@@ -143,13 +143,15 @@ class Gallery:
         by_shape = method == SHAPE_METHOD
         choose(DEFAULT_METHOD if by_shape else method, mask)
         check_regressor(regressor)
-        top, shortlist = _at_least("top", top, 1), _at_least("shortlist", shortlist, 0)
+        top, shortlist = at_least("top", top, 1), at_least("shortlist", shortlist, 0)
         keep, chosen = Filter.of(camera, after, before), Settings().changed(settings or {})
-        stored = _ids([] if like is None else [like])
+        stored = sighting_ids([] if like is None else [like])
         pictures = flat(photos, masks=by_shape)
-        _check_query(len(pictures) + len(stored), describe is not None, by_shape, boxes is not None)
+        check_query(len(pictures) + len(stored), describe is not None, by_shape, boxes is not None)
         path = self._picture_file(explain, pictures)
         if describe is not None:
+            if method != DEFAULT_METHOD:
+                raise UsageError(f"the method {method} matches pictures, not descriptions")
             description = read_description(describe)
             from resight.gallery.described import find_described
 
@@ -180,7 +182,7 @@ class Gallery:
         before: Time | None = None,
     ) -> Listing:
         """List the sightings, or the first ``top`` of them, filtered as in ``find``."""
-        top = None if top is None else _at_least("top", top, 1)
+        top = None if top is None else at_least("top", top, 1)
         keep = Filter.of(camera, after, before)
         with self._database.transaction() as db:
             return catalogue.listing(db, keep, top)
@@ -256,7 +258,7 @@ class Gallery:
                 sighting's age counts from when it was added.
             dry_run: only say which they are.
         """
-        ids = _ids(sightings)
+        ids = sighting_ids(sightings)
         age = None if older_than is None else parse_age(older_than)
         paths, cameras = flat([] if source is None else [source]), camera_names(camera)
         sources = [number for path in paths for number in erasure.sources_at(self._database, path)]
@@ -300,43 +302,3 @@ class Gallery:
 
         self._fitted = self._fitted or Fitted(self._database)
         return self._fitted
-
-
-def check_add(
-    located: bool, masks: bool, camera: str | None, start: Time | None
-) -> datetime | None:
-    """Refuse wrong options to ``add``, and read its time. This needs no gallery to exist."""
-    if camera is not None:
-        camera_names([camera])
-    if located and masks:
-        raise UsageError("masks cannot be crops or have boxes: each is one silhouette")
-    if not (located or masks):
-        raise UsageError(
-            "resight cannot find the people in a scene by itself: if each picture is one "
-            "person or one silhouette, say so (--crops or --masks), or else give their boxes"
-        )
-    return None if start is None else parse_time(start)
-
-
-def _check_query(pictures: int, described: bool, by_shape: bool, boxed: bool) -> None:
-    if described and pictures:
-        raise UsageError("search by a description or by pictures: they cannot be combined")
-    if not (described or 0 < pictures <= MOST_PHOTOS):
-        raise UsageError(
-            "a search needs a description, a photo or a stored sighting, and has a limit of "
-            f"{MOST_PHOTOS} pictures"
-        )
-    if boxed and (described or by_shape):
-        raise UsageError("boxes belong to photos, not to silhouettes or descriptions")
-
-
-def _ids(arguments: Sequence[Any]) -> list[int]:
-    """Read sightings' ids, each once, from single ones, lists and NumPy arrays."""
-    plain = [given.tolist() if hasattr(given, "tolist") else given for given in arguments]
-    return list(dict.fromkeys(map(sighting_id, flat(plain))))
-
-
-def _at_least(name: str, value: Any, least: int) -> int:
-    if not (hasattr(value, "__index__") and value >= least):
-        raise UsageError(f"{name} must be a whole number of at least {least}, not {value!r}")
-    return int(value)

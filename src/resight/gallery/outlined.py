@@ -33,8 +33,10 @@ def find_outlined(
     if (readings.pixels < FEWEST_PIXELS).any():
         raise UsageError(f"a query silhouette must be at least {FEWEST_PIXELS} pixels tall")
     notes = []
-    if (readings.stranger | readings.headless).any():
-        notes.append("A query silhouette does not look like one upright person with a whole head.")
+    if (readings.stranger | readings.headless | readings.sliced | (readings.shown < 1)).any():
+        notes.append(
+            "A query silhouette is not one whole, upright person, so its matches are weak."
+        )
     with database.transaction() as db:
         _, undated = keep.count(db)
         passed = np.isin(stored.ids, keep.ids(db)) & ~np.isin(stored.ids, like)

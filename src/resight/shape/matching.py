@@ -10,11 +10,14 @@ from resight.shape.context import matching_costs, shape_context, upper_torso
 
 # A stride changes a figure's height in the picture by this much, and so moves its chest cut.
 _STRIDES = (0.98, 0.99, 1, 1.01, 1.02)
+_GUESSES = tuple(np.linspace(0.86, 1.14, 15))  # The height of a cut-off figure is an estimate.
 
 
 def query_outlines(cover: Grey, shown: float) -> Floats:
     """Give a query's upper torso, cut at each of several depths."""
-    return np.stack([upper_torso(cover, shown * stride) for stride in _STRIDES])
+    return np.stack(
+        [upper_torso(cover, shown * stride) for stride in (_STRIDES if shown == 1 else _GUESSES)]
+    )
 
 
 def shape_scores(queries: Sequence[Floats], others: Floats, shortlist: int) -> Floats:
@@ -25,8 +28,9 @@ def shape_scores(queries: Sequence[Floats], others: Floats, shortlist: int) -> F
     """
     if not len(others):
         return np.empty(0, np.float32)
-    distances = np.array([_distances(cuts, others) for cuts in queries])
-    chosen, apart = distances.argmin(axis=1).T, distances.min(axis=1).mean(axis=0)
+    distances = [_distances(cuts, others) for cuts in queries]
+    chosen = np.transpose([table.argmin(axis=0) for table in distances])
+    apart = np.mean([table.min(axis=0) for table in distances], axis=0)
     scores = -1 - apart
     near = np.flatnonzero(apart <= np.sort(apart)[: shortlist or None][-1])
     contexts = list(map(shape_context, queries))

@@ -18,10 +18,11 @@ READING = np.dtype(
         ("stranger", "?"),  # Not one upright person, with head and trunk in view
         ("side", "?"),
         ("headless", "?"),  # The top of the head is cut off
+        ("sliced", "?"),  # A side of the trunk is
         ("pixels", "<u2"),  # The silhouette's height
     ]
 )
-FLAGS = ("stranger", "side", "headless")
+FLAGS = ("stranger", "side", "headless", "sliced")
 LAYERS = 4
 OUTPUTS = 2 * len(TRAITS) + 1 + len(FLAGS)
 WHOLE = 0.93
@@ -51,13 +52,14 @@ def read(covers: Sequence[Grey], weights: Weights) -> "np.recarray":
     means, scales = (
         np.where(FINE, fine[:, i : i + count], coarse[:, i : i + count]) for i in (0, count)
     )
-    shown = coarse[:, 2 * count]
+    view = (coarse + fine) / 2
+    shown = view[:, 2 * count]
     return np.rec.fromarrays(
         [
             weights["mean"] + weights["spread"] * means.clip(-6, 6),
             weights["spread"] * weights["calibration"] * np.exp(scales.clip(-3, 1)),
             np.where(shown < WHOLE, shown.clip(0.2), 1),
-            *(coarse[:, -len(FLAGS) :] > 0).T,
+            *(view[:, -len(FLAGS) :] > 0).T,
             pixels,
         ],
         READING,

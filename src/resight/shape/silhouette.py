@@ -13,9 +13,10 @@ from resight.records import Box
 
 TALLEST = 256
 
-_TWO_TONE = 0.8  # The share of a mask's pixels that lie near its darkest or its lightest value
+_TWO_TONE = 0.65  # The share of a mask's pixels that lie near its darkest or its lightest value
 _PIECE = 0.02  # Of the largest piece's area: anything smaller is dirt
 _HOLE = 0.001  # Of that area: anything smaller is a flaw, not a gap under an arm
+_GAP = 0.15  # Of its height: anything further above or below is no part of it
 _RIVAL = 0.5  # Of that area: anything larger, standing beside it, is somebody else
 
 
@@ -45,17 +46,21 @@ def find_silhouette(mask: Grey) -> Silhouette:
     outlines, tree = cv2.findContours(binary, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     areas = np.array([cv2.contourArea(outline) for outline in outlines])
     parents, largest = tree[0, :, 3], int(areas.argmax())
-    x, _, across, _ = cv2.boundingRect(outlines[largest])
+    x, y, across, down = cv2.boundingRect(outlines[largest])
 
-    pieces = []
+    pieces = [largest]
     for i in np.flatnonzero((parents < 0) & (areas >= _PIECE * areas[largest])).tolist():
-        start, _, length, _ = cv2.boundingRect(outlines[i])
-        if (
-            start <= x + across and start + length >= x
-        ):  # As a head that a scarf parts from the body
+        start, first, length, depth = cv2.boundingRect(outlines[i])
+        if start > x + across or start + length < x:
+            if areas[i] > _RIVAL * areas[largest]:
+                raise NoSilhouetteError("the mask has several figures: give one a picture")
+        # A scarf or a rail parts a body. A shadow on the floor is flat.
+        elif (
+            i != largest
+            and length < 2.5 * depth
+            and max(first - y - down, y - first - depth) < _GAP * down
+        ):
             pieces.append(i)
-        elif areas[i] > _RIVAL * areas[largest]:
-            raise NoSilhouetteError("the mask has several figures: give one a picture")
     holes = np.flatnonzero(np.isin(parents, pieces) & (areas >= _HOLE * areas[largest])).tolist()
     if len(pieces) + len(holes) < len(outlines):
         kept = cv2.fillPoly(np.zeros_like(binary), [outlines[i] for i in (*pieces, *holes)], 255)
@@ -84,11 +89,20 @@ def _trimmed(binary: NDArray[Any], left: int, top: int) -> tuple[Grey, int, int]
 
 
 def _foreground(mask: Grey) -> Grey:
-    """Split the two tones. The background is the one that fills most of the top and the sides."""
+    """Part the figure from the background, whose tone fills most of the top and the sides."""
     low, high, _, _ = cv2.minMaxLoc(mask)
-    sample = mask[:: 1 + len(mask) // 64, :: 1 + mask.shape[1] // 64]
-    if np.mean(abs(sample - (low + high) / 2) >= 0.35 * (high - low)) < _TWO_TONE:
+    ground = int(np.median(np.concatenate([mask[0], mask[:, 0], mask[:, -1]])))
+    light = ground > (low + high) / 2
+    every = np.s_[:: 1 + len(mask) // 64, :: 1 + mask.shape[1] // 64]
+    sample, beside, below = (part[every] for part in (mask[:-1, :-1], mask[:-1, 1:], mask[1:, :-1]))
+
+    # In a map of labelled parts, the tones between the two ends fill flat areas, not edges.
+    between = (sample != ground) & (abs(sample - (low if light else high)) > 0.15 * (high - low))
+    flat = np.count_nonzero(between & (sample == beside) & (sample == below))
+    if flat > max(0.6 * np.count_nonzero(between), 0.03 * np.count_nonzero(sample != ground)):
+        return np.asarray(255 * (mask != ground).view(np.uint8))
+
+    if np.mean(abs(mask[every] - (low + high) / 2) >= 0.35 * (high - low)) < _TWO_TONE:
         raise NoSilhouetteError("not a silhouette: it has many shades, where a mask has two")
-    light = np.concatenate([mask[0], mask[:, 0], mask[:, -1]]) > (low + high) / 2
-    polarity = cv2.THRESH_BINARY_INV if light.mean() > 0.5 else cv2.THRESH_BINARY
+    polarity = cv2.THRESH_BINARY_INV if light else cv2.THRESH_BINARY
     return np.asarray(cv2.threshold(mask, (low + high) / 2, 255, polarity)[1])

@@ -51,7 +51,7 @@ def obstacles(
         pixels == 0,
         (pixels < FEWEST_PIXELS) | (pixels < _PIXELS * shown),
         readings.stranger[:, None],
-        (shown < _SHOWN) | (readings.headless[:, None] & _OF_HEAD),
+        (shown < _SHOWN) | readings.sliced[:, None] | (readings.headless[:, None] & _OF_HEAD),
         readings.side[:, None] & (_FROM_FRONT | (not sideways)),
         (spreads > _GUESS) & (abs(offsets) < _USUAL),
     ]

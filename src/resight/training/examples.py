@@ -15,6 +15,7 @@ from resight.shape.silhouette import NoSilhouetteError, find_silhouette
 
 _FRAMES = 8
 _CHUNK = 100  # Avatars for a process at a time
+_UNSLICED = 0.92  # The share of its area that a figure keeps when it loses only an arm
 _SIDE = 0.85  # The sine of the turn from which a view is from the side: 58 degrees
 
 
@@ -29,6 +30,7 @@ class Example:
     stranger: bool
     side: bool
     headless: bool
+    sliced: bool
 
 
 def make_examples(seed: int, avatars: int, progress: Progress | None) -> list[Example]:
@@ -55,19 +57,24 @@ def _chunk(seed: int, avatars: range) -> list[Example]:
 
 def _example(shot: Shot, random: np.random.Generator) -> Example:
     left, top, width, height = cv2.boundingRect(shot.mask)
-    mask, chance = shot.mask.copy(), random.random(4)
+    mask, chance = shot.mask.copy(), random.random(5)
     stranger = chance[0] < 0.06
-    shown = random.uniform(0.25, 1) if chance[1] < 0.15 else 1
-    shown = random.uniform(0.96, 1) if chance[1] > 0.9 else shown
+    shown = random.uniform(0.25, 1) if chance[1] < 0.12 else 1
+    shown = random.uniform(0.8, 1) if chance[1] > 0.86 else shown
     crown = random.uniform(0, 0.12) if chance[2] < 0.06 else 0
     mask[top + round(shown * height) :] = mask[: top + round(crown * height)] = 0
     if chance[3] < 0.1:  # Hands out of the frame
         reach = round(height * random.uniform(0.22, 0.35))
         mask[:, : max(left + width // 2 - reach, 0)] = mask[:, left + width // 2 + reach :] = 0
+    area = np.count_nonzero(mask)
+    if chance[4] < 0.07:  # Stepping into the frame
+        edge = left + round(width * random.uniform(0, 0.5))
+        mask[:, :: random.choice([-1, 1])][:, :edge] = 0
+    sliced = bool(np.count_nonzero(mask) < _UNSLICED * area)
     mask = _roughened(_stranger(mask, random) if stranger else mask, random)
     side = abs(np.sin(np.radians(shot.camera.yaw))) > _SIDE
     cover = find_silhouette(mask).cover
-    return Example(cover, shot.avatar, shot.traits, shown, stranger, side, crown > 0.035)
+    return Example(cover, shot.avatar, shot.traits, shown, stranger, side, crown > 0.035, sliced)
 
 
 def _roughened(mask: Grey, random: np.random.Generator) -> Grey:
@@ -88,9 +95,7 @@ def _stranger(mask: Grey, random: np.random.Generator) -> Grey:
     match random.integers(8):
         case 0:
             return mask[round(height * uniform(0.22, 0.6)) :]
-        case 1:
-            return mask[:, : round(width * uniform(0.35, 0.52))][:, :: random.choice([-1, 1])]
-        case 2:
+        case 1 | 2:
             return np.rot90(mask, int(random.integers(1, 4)))
         case 3:
             shift = round(height * uniform(0, 0.1)), round(height * uniform(0.12, 0.3))

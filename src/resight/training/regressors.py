@@ -73,7 +73,9 @@ def _fit_svr(
 
     def clear(examples: Sequence[Example]) -> list[Example]:
         return [
-            e for e in examples if not (e.stranger or e.headless or e.side) and len(e.cover) >= 80
+            e
+            for e in examples
+            if not (e.stranger or e.headless or e.sliced or e.side) and len(e.cover) >= 80
         ]
 
     # One frame of each avatar. As in the paper, none is from the side.

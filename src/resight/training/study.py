@@ -23,7 +23,7 @@ POWERS = np.arange(-15, 16, 2)
 """The grid, for the base 2 logarithms of both C and gamma."""
 
 _TEST_AVATARS = 2
-_EPSILON, _DEFAULT_EPSILON = 0.01, 0.1
+_EPSILON = 0.01
 _TOLERANCE = 0.003  # Of a trait's range. LIBSVM's own, a fixed 0.001, takes far longer.
 
 
@@ -124,18 +124,18 @@ def run_study(data: Data, runs: int, seed: int, progress: Progress | None) -> St
 def held_out(data: Data) -> dict[str, dict[str, float]]:
     """Predict every image with an RBF regressor that never saw its avatar, or its base body.
 
-    C and gamma are chosen afresh for each part, by two folds of whole groups of the rest.
+    C and gamma are chosen afresh for each part, by four folds of whole groups of the rest.
     """
     kernels = _Kernels(data.descriptors)
 
     def nrmse(job: tuple[Doubles, Indices]) -> float:
         y, groups = job
-        # Nine parts of six avatars each, or one part for each base body.
-        parts = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % 9
+        # Eighteen parts of three avatars each, or one part for each base body.
+        parts = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % 18
         squares = 0.0
         for train, test in LeaveOneGroupOut().split(y, groups=parts):
             folds = [
-                (train[a], train[b]) for a, b in GroupKFold(2).split(train, groups=groups[train])
+                (train[a], train[b]) for a, b in GroupKFold(4).split(train, groups=groups[train])
             ]
             _, cost, gamma = _search(kernels, y, "RBF", folds)
             squares += len(test) * _errors(kernels(gamma), y, train, test, [cost])[0]
@@ -164,7 +164,7 @@ def _run(kernels: _Kernels, y: Doubles, experiment: Experiment, tested: NDArray[
     if experiment.scheme is None:
         gamma = 1 / kernels.length if experiment.kernel == "RBF" else None
         (seen,), (unseen,) = (
-            _errors(kernels(gamma), y, train, rows, [1], _DEFAULT_EPSILON) for rows in (train, test)
+            _errors(kernels(gamma), y, train, rows, [1], default=True) for rows in (train, test)
         )
         return Fit(seen, unseen, 1, gamma, np.empty(0))
     scheme = StratifiedKFold if experiment.scheme == "stratified" else KFold
@@ -196,14 +196,16 @@ def _errors(
     train: Indices,
     test: Indices,
     costs: list[float],
-    epsilon: float = _EPSILON,
+    *,
+    default: bool = False,
 ) -> list[float]:
     """Fit an SVR for each of some rising costs, and give its mean squared error on ``test``."""
     within, across = (kernel[np.ix_(rows, train)] for rows in (train, test))
+    options = {} if default else {"epsilon": _EPSILON, "tol": _TOLERANCE * np.ptp(y)}
     errors = []
     for cost in costs:
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            model = SVR(kernel="precomputed", C=cost, epsilon=epsilon, tol=_TOLERANCE * np.ptp(y))
+            model = SVR(kernel="precomputed", C=cost, **options)
             duals = model.fit(within, y[train]).dual_coef_[0]
         predicted = across[:, model.support_] @ duals + model.intercept_
         errors.append(float(np.square(predicted - y[test]).mean()))

@@ -1,0 +1,54 @@
+"""Checking what a gallery's methods are given, before any heavy work."""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import Any
+
+from resight.errors import UsageError
+from resight.gallery.catalogue import camera_names, sighting_id
+from resight.media.files import flat
+from resight.times import parse_time
+
+MOST_PHOTOS = 32
+
+
+def check_add(
+    located: bool, masks: bool, camera: str | None, start: str | date | None
+) -> datetime | None:
+    """Refuse wrong options to ``add``, and read its time. This needs no gallery to exist."""
+    if camera is not None:
+        camera_names([camera])
+    if located and masks:
+        raise UsageError("masks cannot be crops or have boxes: each is one silhouette")
+    if not (located or masks):
+        raise UsageError(
+            "resight cannot find the people in a scene by itself: if each picture is one "
+            "person or one silhouette, say so (--crops or --masks), or else give their boxes"
+        )
+    return None if start is None else parse_time(start)
+
+
+def check_query(pictures: int, described: bool, by_shape: bool, boxed: bool) -> None:
+    """Refuse a query that is empty, too large, or of kinds that do not go together."""
+    if described and pictures:
+        raise UsageError("search by a description or by pictures: they cannot be combined")
+    if not (described or 0 < pictures <= MOST_PHOTOS):
+        raise UsageError(
+            "a search needs a description, a photo or a stored sighting, and has a limit of "
+            f"{MOST_PHOTOS} pictures"
+        )
+    if boxed and (described or by_shape):
+        raise UsageError("boxes belong to photos, not to silhouettes or descriptions")
+
+
+def sighting_ids(arguments: Sequence[Any]) -> list[int]:
+    """Read sightings' ids, each once, from single ones, lists and NumPy arrays."""
+    plain = [given.tolist() if hasattr(given, "tolist") else given for given in arguments]
+    return list(dict.fromkeys(map(sighting_id, flat(plain))))
+
+
+def at_least(name: str, value: Any, least: int) -> int:
+    """Read a whole number."""
+    if not (hasattr(value, "__index__") and value >= least):
+        raise UsageError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return int(value)
