@@ -30,6 +30,9 @@ COLUMNS = {
 
 def people(part, view="mask"):
     """Give the silhouettes' files, and each trait's true values."""
+    if part == "both":
+        (first, a), (second, b) = people("train", view), people("testA", view)
+        return first + second, {trait: np.append(a[trait], b[trait]) for trait in COLUMNS}
 
     def rows(name):
         with (DATA / "bodym" / part / f"{name}.csv").open(newline="") as file:
@@ -153,7 +156,7 @@ def speed():
 
 
 if __name__ == "__main__":
-    for part in ("train", "testA"):
+    for part in ("both", "train", "testA"):
         accuracy(part, "mask", "network")
         large_waists(part)
     accuracy("train", "mask_left", "network")

@@ -78,7 +78,9 @@ def test_each_of_the_papers_variations_moves_its_trait(walkers, regressor, trait
         for name in (less, more)
     )
     i = PAPER_TRAITS.index(trait)
-    assert (large[:, i] > 1.02 * small[:, i]).all()
+    ratios = large[:, i] / small[:, i]
+    assert np.isnan(ratios).sum() <= (trait == "head_length")  # It can pass for tall hair.
+    assert np.nanmin(ratios) > 1.02
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from resight.arrays import Flags, Floats
+from resight.arrays import Floats
 from resight.records import Progress
-from resight.shape.network import FINE, FLAGS, LAYERS, OUTPUTS, Weights, inputs
+from resight.shape.network import FLAGS, LAYERS, OUTPUTS, Weights, inputs
 from resight.shape.profile import KINDS, ROWS
 from resight.shape.traits import TRAITS
 from resight.training.examples import Example
@@ -44,9 +44,7 @@ def fit_networks(
             batch = torch.randint(len(examples), (_BATCH,)).numpy()
             given = inputs(_varied(profiles[batch], blur), pixels[batch], scaling)
             truth = torch.from_numpy(targets[batch]), torch.from_numpy(views[batch])
-            torch.autograd.backward(
-                _loss(model(torch.from_numpy(given)), *truth, np.equal(FINE, number))
-            )
+            torch.autograd.backward(_loss(model(torch.from_numpy(given)), *truth))
             if progress:
                 progress(sum(steps[:number]) + step, sum(steps))
         layers.append(linear)
@@ -83,15 +81,12 @@ def _varied(batch: Floats, blur: float) -> Floats:
         coarse = functional.pad(torch.randn(len(batch), channels, knots), (ends, ends))
         return blur * functional.interpolate(coarse, ROWS, mode="linear", align_corners=bool(ends))
 
-    rows = (torch.arange(ROWS) + 2.5 * wave(1, 5, 1)).round().clamp(0, ROWS - 1).long()
-    slid = profiles.gather(3, rows[:, None].expand_as(profiles)) * (
-        1 + 0.015 * wave(1, 12)[:, None]
-    )
+    rows = (torch.arange(ROWS) + 3.5 * wave(1, 5, 1)).round().clamp(0, ROWS - 1).long()
+    slid = profiles.gather(3, rows[:, None].expand_as(profiles)) * (1 + 0.03 * wave(1, 12)[:, None])
     return (slid + 0.022 * wave(2 * KINDS, 32).view_as(slid) * (slid > 0)).numpy()
 
 
-def _loss(outputs: Tensor, traits: Tensor, views: Tensor, own: Flags) -> Tensor:
-    """Learn the view, and one's own traits alone: the others' would cost the waist accuracy."""
+def _loss(outputs: Tensor, traits: Tensor, views: Tensor) -> Tensor:
     means, scales, shown, flags = torch.split(outputs, [len(TRAITS), len(TRAITS), 1, len(FLAGS)], 1)
     person, scales = 1 - views[:, 1:2], scales.clamp(-3, 1)
     # Weighting the Gaussian likelihood by its own scale keeps the hard views from being ignored.
@@ -101,4 +96,4 @@ def _loss(outputs: Tensor, traits: Tensor, views: Tensor, own: Flags) -> Tensor:
     extent = functional.smooth_l1_loss(shown, views[:, :1], reduction="none", beta=0.02)
     counted = torch.cat([torch.ones_like(person), *[person] * (len(FLAGS) - 1)], 1)
     kinds = functional.binary_cross_entropy_with_logits(flags, views[:, 1:], counted)
-    return torch.mean((3 * likelihood[:, torch.from_numpy(own)] + 4 * extent) * person) + kinds
+    return torch.mean((3 * likelihood + 4 * extent) * person) + kinds
