@@ -19,6 +19,7 @@ from resight.parallel import stream
 from resight.records import Measured, Person, Progress, Skipped, Trait
 from resight.shape import estimates, network, svr
 from resight.shape.context import upper_torso
+from resight.shape.matching import query_outlines
 from resight.shape.silhouette import NoSilhouetteError, Silhouette, find_silhouette
 from resight.shape.traits import TRAITS, check_regressor
 
@@ -73,6 +74,12 @@ def describe(covers: Sequence[Grey]) -> tuple["np.recarray", Floats]:
     """Give each silhouette's reading, and the outline of its upper torso."""
     readings = network.read(covers, trait_weights())
     return readings, np.stack(list(map(upper_torso, covers, readings.shown.tolist())))
+
+
+def describe_queries(covers: Sequence[Grey]) -> tuple["np.recarray", list[Floats]]:
+    """Give each query silhouette's reading, and its upper torso at each depth of cut."""
+    readings = network.read(covers, trait_weights())
+    return readings, list(map(query_outlines, covers, readings.shown.tolist()))
 
 
 def estimate(readings: "np.recarray", outlines: Floats, regressor: str) -> estimates.Estimates:

@@ -10,11 +10,11 @@ from resight.appearance.ranker import Ranker, Shot, lacks_colour
 from resight.appearance.shortlist import signature, standing
 from resight.arrays import Floats, Grey, Picture
 from resight.evaluation.protocols import Trial
-from resight.measuring import describe
+from resight.measuring import describe, describe_queries
 from resight.parallel import each
 from resight.salience.features import Features
 from resight.salience.methods import choose
-from resight.shape.matching import query_outlines, shape_scores
+from resight.shape.matching import shape_scores
 
 _BATCH = 1024  # Candidates encoded at once
 
@@ -59,7 +59,6 @@ def score(
 
 def score_shapes(covers: Mapping[int, Grey], trial: Trial, shortlist: int) -> Floats:
     """Give a trial's probes x gallery scores by shape context."""
-    readings, _ = describe(probes := [covers[i] for i in trial.probes])
+    _, queries = describe_queries([covers[i] for i in trial.probes])
     _, gallery = describe([covers[i] for i in trial.gallery])
-    queries = map(query_outlines, probes, readings.shown.tolist())
     return np.stack([shape_scores([query], gallery, shortlist) for query in queries])

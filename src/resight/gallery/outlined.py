@@ -10,10 +10,10 @@ from resight.errors import UsageError
 from resight.gallery import catalogue, shapes, views
 from resight.gallery.catalogue import Filter
 from resight.gallery.database import Database
-from resight.measuring import describe
+from resight.measuring import describe, describe_queries
 from resight.records import Match, Results
 from resight.salience.methods import SHAPE_METHOD
-from resight.shape.matching import differences, query_outlines, shape_scores, worded
+from resight.shape.matching import differences, shape_scores, worded
 from resight.shape.support import FEWEST_PIXELS
 
 
@@ -28,8 +28,7 @@ def find_outlined(
 ) -> Results:
     """Rank the silhouettes by shape context, with Hungarian assignment."""
     stored, covers = shapes.load(database), [*masks, *_covers(database, like)]
-    readings, _ = describe(covers)
-    queries = list(map(query_outlines, covers, readings.shown.tolist()))
+    readings, queries = describe_queries(covers)
     if (readings.pixels < FEWEST_PIXELS).any():
         raise UsageError(f"a query silhouette must be at least {FEWEST_PIXELS} pixels tall")
     notes = []
