@@ -11,13 +11,16 @@ from resight.salience.methods import METHODS
 from timing import DATA, SPLITS, VIPER
 
 FLOORS = {"patmatch": 20, "sdc-knn": 24.5, "pridd": 25, "adaptive": 27}
+LEARNED_FLOOR = 40
 
 
 def quick():
     found = evaluate(VIPER, splits=SPLITS, method=list(FLOORS), mask="body", trials=3)
     for result in found.methods:
         print(f"{result.method}: rank 1 is {result.rank1:.1f}, at least {FLOORS[result.method]}")
-    return any(result.rank1 < FLOORS[result.method] for result in found.methods)
+    learned = evaluate(VIPER, trials=3).rank1
+    print(f"learned, random halves: rank 1 is {learned:.1f}, at least {LEARNED_FLOOR}")
+    return learned < LEARNED_FLOOR or any(r.rank1 < FLOORS[r.method] for r in found.methods)
 
 
 def table(title, folder, methods, **options):
@@ -28,6 +31,8 @@ def table(title, folder, methods, **options):
         rest = " | ".join(f"{figure:.1f}" for figure in (r.rank5, r.rank10, r.rank20, r.map))
         first = f"{r.rank1:.1f} ± {r.spread.rank1:.1f}"
         print(f"| `{r.method}` | {first} | {rest} | {r.salience_seconds:.1f} s |", flush=True)
+        if r.calibration_error is not None:
+            print(f"Calibration error {r.calibration_error:.3f}")
 
 
 def pku_folders(folder):
@@ -44,11 +49,13 @@ def tables():
         table(f"VIPeR, published splits, mask {mask}", VIPER, [*METHODS], splits=SPLITS, mask=mask)
     exact = {"dimensions": 0}
     table("The same, mask body, exact", VIPER, few[1:], splits=SPLITS, mask="body", settings=exact)
-    table("VIPeR, random halves, mask body", VIPER, few, mask="body")
-    table("CUHK03 part, mask body", DATA / "cuhk03-part", few, mask="body")
+    table("VIPeR, random halves, mask body", VIPER, ["learned", *few], mask="body")
+    table("The same, 316 confirmed pairs", VIPER, "learned", confirmed=316)
+    table("The same, mask silhouette", VIPER, few[:2], mask="silhouette")
+    table("CUHK03 part, mask body", DATA / "cuhk03-part", ["learned", *few], mask="body")
     table("The same, shortlist 1000", DATA / "cuhk03-part", few[:1], shortlist=1000)
     with tempfile.TemporaryDirectory() as name:
-        table("PKU-Reid, mask body", pku_folders(Path(name)), few, mask="body")
+        table("PKU-Reid, mask body", pku_folders(Path(name)), ["learned", *few], mask="body")
 
 
 if __name__ == "__main__":

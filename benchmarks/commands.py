@@ -39,12 +39,12 @@ def searches(folder, photo, site):
     adding, _ = command("add", folder, "--crops", "--gallery", site)
     listing, finding = (
         min(command(*line, "--gallery", site) for _ in range(3))
-        for line in (["list"], ["find", photo])
+        for line in (["list"], ["find", photo, "--method", "adaptive"])
     )
     with Gallery.open(site) as gallery:
         stats = gallery.stats()
-        first = seconds(lambda: gallery.find(photo))
-        (again,) = race(lambda: gallery.find(photo))
+        first = seconds(lambda: gallery.find(photo, method="adaptive"))
+        (again,) = race(lambda: gallery.find(photo, method="adaptive"))
     peer = plain_seconds() * stats.sightings
     print(f"{stats.sightings:,} sightings, {stats.bytes / stats.sightings / 1e3:.0f} KB each:")
     print(

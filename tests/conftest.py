@@ -7,9 +7,45 @@ from hypothesis import settings
 from PIL import Image
 
 from resight import Gallery
+from resight.people.network import Network
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _each_crop_is_seen_once():
+    """The real network, but hundreds of tests add the same few people."""
+    look, known = Network.__call__, {}
+
+    def remembering(network, crop):
+        if (key := (network, crop.shape, crop.tobytes())) not in known:
+            known[key] = look(network, crop)
+        return known[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Network, "__call__", remembering)
+        yield
+
+
+@pytest.fixture(scope="session")
+def dressed(tmp_path_factory):
+    """A folder of photos that no shipped weight has seen.
+
+    resight train avatars DIR --dressed --people 60 --seed 1
+    """
+    folder = tmp_path_factory.mktemp("dressed")
+    shutil.unpack_archive(Path(__file__).with_name("photos.zip"), folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def photos(dressed):
+    """Those 60 avatars x 3 views. Each four in a row are look-alikes."""
+    return [
+        [np.asarray(Image.open(path)) for path in sorted(avatar.glob("*/*.jpg"))]
+        for avatar in sorted((dressed / "photos").iterdir())
+    ]
 
 
 @pytest.fixture

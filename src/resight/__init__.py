@@ -3,8 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from resight.description.clothing import Clothing
 from resight.description.terms import Term
-from resight.errors import GalleryError, InputError, ResightError, UsageError
+from resight.errors import GalleryError, InputError, ModelError, ResightError, UsageError
 from resight.gallery import Gallery
 from resight.records import (
     Added,
@@ -23,11 +24,13 @@ from resight.records import (
 )
 
 if TYPE_CHECKING:
+    from resight.comparing import compare, embed
     from resight.evaluation import evaluate
     from resight.measuring import measure
 
 __all__ = [
     "Added",
+    "Clothing",
     "Distribution",
     "Gallery",
     "GalleryError",
@@ -35,6 +38,7 @@ __all__ = [
     "Listing",
     "Match",
     "Measured",
+    "ModelError",
     "PatchMatch",
     "Person",
     "ResightError",
@@ -46,6 +50,8 @@ __all__ = [
     "TermFit",
     "Trait",
     "UsageError",
+    "compare",
+    "embed",
     "evaluate",
     "measure",
 ]
@@ -53,6 +59,12 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # These load NumPy, OpenCV and Numba, which a plain import should not wait for.
-    if module := {"evaluate": "evaluation", "measure": "measuring"}.get(name):
+    homes = {
+        "compare": "comparing",
+        "embed": "comparing",
+        "evaluate": "evaluation",
+        "measure": "measuring",
+    }
+    if module := homes.get(name):
         return getattr(import_module(f"resight.{module}"), name)
     raise AttributeError(f"module 'resight' has no attribute {name!r}")

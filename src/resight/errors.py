@@ -15,3 +15,7 @@ class InputError(ResightError):
 
 class GalleryError(ResightError):
     """A gallery is missing, damaged or busy, or lacks what was asked for."""
+
+
+class ModelError(ResightError):
+    """A network cannot be downloaded, loaded or run."""

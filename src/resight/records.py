@@ -26,7 +26,7 @@ class Sighting:
         time: the local clock time; None where that is unknown.
         time_verified: true if the user gave the time, false if the file only claims it.
         box: where the person is in the upright source picture.
-        silhouette: whether it was added as a mask. It then has traits, and no colours.
+        silhouette: whether it was added as a mask. It then has a shape, and no colours.
     """
 
     id: int
@@ -73,19 +73,23 @@ class Trait:
 
 @dataclass(frozen=True)
 class TermFit(Trait):
-    """How a sighting's trait stands against one term of a description.
+    """How a sighting stands against one term of a description.
+
+    For clothes, ``value`` is the chance that the person has the item in that colour.
 
     Attributes:
         term: the term, in words.
-        trait: the trait's name.
+        trait: the trait's name, or the item's.
         fit: "fit", "near miss", "miss" or "not measurable".
-        percentile: the value's place in the gallery, from 0 to 100.
+        percentile: the value's place in the gallery, from 0 to 100; None for clothes.
+        weak: whether the picture shows it so poorly that the fit says little.
     """
 
     term: str
     trait: str
     fit: str
     percentile: float | None
+    weak: bool
 
 
 @dataclass(frozen=True)
@@ -95,12 +99,13 @@ class Match:
     Attributes:
         sighting: who and where.
         score: higher is more alike. Only scores of one search can be compared.
-        probability: that it is the same person; None for a method with no calibration.
+        probability: that it is the same person; None where nothing is calibrated.
         reason: which parts of the body carry the match, in words.
         patches: the strongest pairs of patches that do not overlap, best first.
         photo: which of the query's photos those patches are in, from 0.
         fit: for a description, the worst of its terms' fits.
         terms: for a description, the sighting's standing on each term.
+        confirmed: true or false where verdicts say whether it is the query's sighting's person.
     """
 
     sighting: Sighting
@@ -111,6 +116,7 @@ class Match:
     photo: int = 0
     fit: str | None = None
     terms: tuple[TermFit, ...] = ()
+    confirmed: bool | None = None
 
     @property
     def source(self) -> Path | None:
@@ -271,8 +277,8 @@ class Stats:
         first: the earliest clock time.
         last: the latest.
         bytes: the size on disk.
-        silhouettes: how many sightings are silhouettes.
-        traits: the range of each trait that any of them supports.
+        silhouettes: how many sightings were added as masks.
+        traits: the range of each trait that any sighting supports.
     """
 
     sightings: int

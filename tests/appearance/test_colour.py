@@ -50,6 +50,24 @@ def test_a_white_top_is_still_white(camera):
     assert np.ptp(top) < 0.1 * top.mean()
 
 
+@pytest.mark.parametrize("camera", ["warm", "blue veil", "washed out"])
+def test_one_crop_is_enough_to_undo_a_strong_cast(photos, camera):
+    crops = [colour.neutralised(views[0]) for views in photos]
+    before, after = (
+        np.median([abs(change(through(camera, crop)) - crop.astype(int)).mean() for crop in crops])
+        for change in (np.copy, colour.neutralised)
+    )
+    assert after < 0.6 * before
+
+
+def test_neither_a_red_coat_nor_grass_is_taken_for_a_cast():
+    coat, lawn = person(4), person(4)
+    coat[20:110] = 200, 30, 30
+    lawn[:, :10] = lawn[:, 38:] = lawn[:8] = 60, 140, 40
+    for picture in (coat, lawn):
+        assert np.ptp((colour.neutralised(picture) - picture.astype(int)).mean(axis=(0, 1))) < 2
+
+
 def test_a_neutral_camera_has_no_cast():
     assert not colour.cast(np.stack([colour.tint(person(i)) for i in range(36)])).any()
 

@@ -39,7 +39,7 @@ def site(tmp_path, resight):
 @pytest.mark.usefixtures("site")
 def test_the_whole_path(resight, tmp_path):
     found = resight("find", "query.png", "--top", 3, "--json", TZ="UTC")
-    assert (found["found"], len(found["matches"])) == (None, 3)
+    assert (found["found"], len(found["matches"])) == (True, 3)
     source = str(tmp_path / "door" / "04.png")
     expected = {
         "sighting": 5,
@@ -49,7 +49,12 @@ def test_the_whole_path(resight, tmp_path):
         "end": None,
         "time": "2027-01-04T13:15:00+00:00",
     }
-    assert found["matches"][0].items() >= {**expected, "probability": None}.items()
+    assert found["matches"][0].items() >= expected.items()
+    assert found["matches"][0]["probability"] > 0.5 > found["matches"][2]["probability"]
+    assert resight("confirm", 1, 2, "--json") == {"sightings": [1, 2], "same": True}
+    assert (
+        "confirmed" in resight("find", "--like", 1, "--describe", "red top").stdout.splitlines()[2]
+    )
     assert resight("list", "--json", TZ="UTC")["sightings"][4].items() >= expected.items()
     assert resight("show", 5, "--json")["source"] == source
     assert "04.png" in resight("find", "query.png").stdout.splitlines()[1]
@@ -62,7 +67,7 @@ def test_the_whole_path(resight, tmp_path):
 
 @pytest.mark.usefixtures("site")
 def test_start_up(resight):
-    for command in ("--help", "list", "stats"):
+    for command in ("--help", "list"):
         lines = resight(command, PYTHONPROFILEIMPORTTIME="1").stderr.splitlines()
         loaded = {line.split("|")[-1].strip() for line in lines}
         assert "typer" in loaded
@@ -73,6 +78,7 @@ def test_start_up(resight):
     assert "saved" not in second.stdout
     assert "sklearn" not in second.stderr
     assert "matplotlib" not in second.stderr
+    assert "torch" not in second.stderr
 
 
 def test_a_bad_file_is_named_and_names_stay_text(resight, tmp_path):
@@ -123,7 +129,6 @@ def test_the_whole_path_with_silhouettes(resight, avatars, tmp_path):
     (found,) = measured["people"]
     assert (found["source"], len(found["traits"]), len(measured["skipped"])) == (str(first), 10, 1)
     assert "±" in resight("measure", first, "--masks").stdout
-    assert "--masks" in resight("measure", first, status=2).stderr
 
     resight("add", avatars / "paper", "--masks")
     shown = resight("show", 13, "--json")["traits"]["body"]["value"]

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from resight import Term, UsageError
-from resight.description import words
+from resight.description import wardrobe, words
 from resight.description.parser import read_description
 from resight.description.terms import SIZES
 from resight.shape.traits import TRAITS
@@ -76,23 +76,23 @@ def test_everyday_english_is_read_whole(text, reading):
     [
         (
             "tall, stocky, red hoodie, glasses",
-            "heavy build",
-            ["calibrated camera", '"red hoodie"', '"glasses"'],
+            "heavy build, red top",
+            ["calibrated camera", '"glasses"'],
         ),
         ("lrage chest, short neck", "short neck", ["nearest known words: large"]),
         ("long neck and lrage chest", "long neck", ['"lrage chest"']),
-        ("very long neck, no backpack", "very long neck", ['"no backpack"']),
+        ("very long neck, no hat", "very long neck", ['"no hat"']),
         ("no glasses stocky", "heavy build", ['"no glasses"']),
         ("not rly fat, long legs", "long legs", ['"not rly fat"']),
         ("skinny jeans, wide hips", "wide hips", ['"skinny jeans"']),
-        ("big shoulder bag, slim", "thin build", ['"big shoulder bag"']),
+        ("big shoulder tattoo, slim", "thin build", ['"big shoulder tattoo"']),
         ("thin old man with long hair", "thin build", ['"old"', '"long hair"']),
         ("stocky thin-lipped woman", "heavy build", ['"thin-lipped"']),
         ("medium height and build", "medium build", ["calibrated camera"]),
         ("short fat man", "heavy build", ["calibrated camera"]),
         ("slim, 180 cm", "thin build", ["calibrated camera"]),
         ("short, thick neck", "short neck", ["only the length"]),
-        ("slim, wearing a heavy, dark coat", "thin build", ['"heavy dark coat"']),
+        ("slim, wearing a heavy, dark hat", "thin build", ['"heavy dark hat"']),
         ("stocky, his hair was thin", "heavy build", ['"hair was thin"']),
         ("Complexion: medium; Build: thin", "thin build", ["complexion"]),
         ("heavy build, face covered", "heavy build", ['"face covered"']),
@@ -121,8 +121,8 @@ def test_what_cannot_be_used_is_named_and_changes_nothing_else(text, reading, sa
         ("", "nothing in the description"),
         ("slim " * 201, "1,000 characters"),
         ([Term("neck", "small"), Term("neck", "large")], "contradicts"),
-        ([], "one Term or more"),
-        (7, "one Term or more"),
+        ([], "one Term or Clothing or more"),
+        (7, "one Term or Clothing or more"),
     ],
 )
 def test_a_description_that_cannot_be_searched_is_refused(given, message):
@@ -144,7 +144,7 @@ def test_the_reading_that_is_shown_reads_back_the_same(trait):
 
 
 VOCABULARY = sorted(
-    {*words.ADJECTIVES, *words.NOUNS, "zzz", "-", "'", "5'9"}.union(
+    {*words.ADJECTIVES, *words.NOUNS, *wardrobe.VOCABULARY, "zzz", "-", "'", "5'9"}.union(
         *(value for value in vars(words).values() if isinstance(value, frozenset))
     )
 )
@@ -158,4 +158,4 @@ def test_any_text_gives_terms_or_a_usage_error(text):
     except UsageError:
         return
     assert found.terms
-    assert all(term.bands for term in found.terms)
+    assert all(term.bands for term in found.terms if isinstance(term, Term))

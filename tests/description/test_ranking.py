@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from resight import Term
-from resight.description.ranking import FITS, rank
+from resight.description.ranking import Ranking, by_size
 from resight.shape.estimates import Estimates
 
 AVATARS = np.linspace(0, 1, 101)[:, None].repeat(10, axis=1)
@@ -11,7 +11,8 @@ AVATARS = np.linspace(0, 1, 101)[:, None].repeat(10, axis=1)
 def ranked(terms, logs, spreads=0.1):
     logs = np.array(logs, float)[:, None].repeat(10, axis=1)
     spreads = np.broadcast_to(np.reshape(spreads, (-1, 1)), logs.shape)
-    return rank(terms, Estimates(logs, spreads, 4 * np.isnan(logs)), AVATARS)
+    estimates = Estimates(logs, spreads, 4 * np.isnan(logs), spreads > 0.15)
+    return Ranking([by_size(term, estimates, AVATARS) for term in terms])
 
 
 @pytest.mark.parametrize(
@@ -28,10 +29,11 @@ def ranked(terms, logs, spreads=0.1):
 )
 def test_sizes_are_the_gallerys_quantiles_and_those_who_fit_come_first(term, fitting):
     ranking = ranked([term], np.arange(100) ** 2 / 1000, np.arange(100) % 7 + 0.1)
-    assert np.flatnonzero(ranking.fits == 0).tolist() == list(fitting)
+    (standing,) = ranking.standings
+    assert np.flatnonzero(standing.fits == 0).tolist() == list(fitting)
     assert set(np.argsort(-ranking.scores)[: len(fitting)]) == set(fitting)
-    np.testing.assert_allclose(ranking.percentiles[:, 0], np.arange(100) + 0.5)
-    assert ranking.borrowed == ()
+    np.testing.assert_allclose(standing.percentiles, np.arange(100) + 0.5)
+    assert not standing.borrowed
 
 
 def test_uncertainty_lowers_a_fit_and_raises_a_miss():
@@ -51,13 +53,13 @@ def test_what_is_not_measurable_is_neither_a_fit_nor_ruled_out():
     assert (np.diff(ranking.scores) < 0).all()
     (term,) = ranking.explain(2)[1]
     assert (term.value, term.percentile, term.reason) == (None, None, "cut off")
-    assert ranking.borrowed == ("neck",)
+    assert ranking.standings[0].borrowed
 
 
 def test_a_fit_needs_every_term():
     ranking = ranked([Term("neck", "slightly large"), Term("arms", "very large")], [0.95, 0.8, 0.3])
-    assert [FITS[fit] for fit in ranking.fits.max(axis=1)] == ["fit", "near miss", "miss"]
+    assert [ranking.explain(i)[0] for i in range(3)] == ["fit", "near miss", "miss"]
 
 
 def test_equal_people_are_all_medium():
-    assert not ranked([Term("neck", "medium")], [0.9] * 30).fits.any()
+    assert not ranked([Term("neck", "medium")], [0.9] * 30).standings[0].fits.any()

@@ -5,7 +5,7 @@ import pytest
 
 from resight import InputError, UsageError, evaluate
 from resight.evaluation.layouts import read_data_set
-from resight.evaluation.protocols import plan
+from resight.evaluation.protocols import confirmed_pairs, plan
 
 from people import person, save
 
@@ -59,12 +59,12 @@ def test_wrong_labels_score_badly_and_change_no_score(viper, tmp_path):
         json.dumps([{"reference": [*range(25, 48, 2)], "test": [*range(1, 24, 2)]}])
     )
     evaluate(viper, **options)
-    before = np.load(options["scores"])["adaptive/0"]
+    before = np.load(options["scores"])["learned/0"]
     for number in range(12):
         save(person((number + 1) % 12, 0), viper / f"cam_a/{number * 2 + 1:03}_0.bmp")
     assert evaluate(viper, **options).rank1 == 0
     np.testing.assert_allclose(
-        np.load(options["scores"])["adaptive/0"], np.roll(before, -1, axis=1), rtol=1e-5
+        np.load(options["scores"])["learned/0"], np.roll(before, -1, axis=1), rtol=1e-5
     )
 
 
@@ -86,6 +86,26 @@ def test_halves_are_seeded_disjoint_and_referenced_across_cameras(viper):
         )
         assert probes == gallery
         assert not probes & (reference | others)
+
+
+def test_confirmed_pairs_are_true_and_come_from_the_training_half_alone(viper, tmp_path):
+    data = read_data_set(viper)
+    (trial,) = plan(data, 1, None, 0, None)[1]
+    pairs = confirmed_pairs(data, trial, 12)
+    assert {*pairs.ravel()} == {*trial.reference, *trial.probe_reference}
+    assert all(data.samples[a].person == data.samples[b].person for a, b in pairs)
+    scores = []
+    for count in (0, 12):
+        found = evaluate(viper, trials=1, confirmed=count, scores=tmp_path / "s.npz")
+        scores.append(np.load(tmp_path / "s.npz")["learned/0"])
+    assert "12 confirmed pairs" in found.protocol
+    assert not np.allclose(*scores)
+
+
+def test_test_people_are_never_confirmed_even_as_their_own_references(tmp_path):
+    folder = make(tmp_path, ["p{}/door/x.png", "p{}/hall/x.png"], 2)
+    with pytest.raises(UsageError, match="only 0 pairs"):
+        evaluate(folder, confirmed=1)
 
 
 def test_market_conventions(market):
@@ -118,19 +138,27 @@ def test_one_camera_counts_its_other_pictures_but_never_the_query_itself(tmp_pat
 
 
 # The two list the references in different orders, which can swap the last principal component.
-@pytest.mark.parametrize(("settings", "tolerance"), [({"dimensions": 0}, 1e-4), ({}, 1e-2)])
-def test_evaluate_scores_as_find_does(tmp_path, gallery, settings, tolerance):
+@pytest.mark.parametrize(
+    ("method", "options", "tolerance"),
+    [
+        ("adaptive", {"settings": {"dimensions": 0}}, 1e-4),
+        ("adaptive", {}, 1e-2),
+        ("pridd", {"settings": {"dimensions": 0}, "mask": "silhouette"}, 1e-4),
+        ("learned", {}, 1e-3),
+    ],
+)
+def test_evaluate_scores_as_find_does(tmp_path, gallery, method, options, tolerance):
     names = ["query/{:04}_c1s1_000001_00.png", "bounding_box_test/{:04}_c2s1_000002_00.png"]
     folder = make(tmp_path / "set", names, 14)
-    evaluate(folder, scores=tmp_path / "scores.npz", settings=settings)
+    evaluate(folder, scores=tmp_path / "scores.npz", method=method, **options)
     saved = np.load(tmp_path / "scores.npz")
     gallery.add(folder / "bounding_box_test", crops=True)
     found = {
         m.source: m.score
-        for m in gallery.find(folder / saved["probes/0"][3], top=14, settings=settings)
+        for m in gallery.find(folder / saved["probes/0"][3], top=14, method=method, **options)
     }
     assert [found[folder / name] for name in saved["gallery/0"]] == pytest.approx(
-        saved["adaptive/0"][3], rel=tolerance
+        saved[f"{method}/0"][3], rel=tolerance, abs=tolerance
     )
 
 
@@ -179,7 +207,15 @@ def test_bad_splits_are_explained(viper, tmp_path, text, cause):
 
 
 @pytest.mark.parametrize(
-    "options", [{"trials": 0}, {"seed": -1}, {"probe": "cam_c"}, {"method": []}]
+    "options",
+    [
+        {"trials": 0},
+        {"seed": -1},
+        {"probe": "cam_c"},
+        {"method": []},
+        {"confirmed": -1},
+        {"confirmed": 13},
+    ],
 )
 def test_bad_options_are_refused(viper, options):
     with pytest.raises(UsageError):

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
-from resight.evaluation.metrics import accuracy
+from resight.evaluation.metrics import accuracy, calibration_error
 
 
 def measure(scores, same, ignored=None):
@@ -35,3 +35,8 @@ def test_average_precision_equals_scikit_learns(seed, size):
     assert measure([scores], [same]).map == pytest.approx(
         100 * average_precision_score(same, scores)
     )
+
+
+def test_the_calibration_error_is_the_mean_gap_within_bins():
+    outcomes = np.array([(0.25, 1), (0.25, 0), (0.25, 0), (0.25, 0), (1.0, 0)])
+    assert calibration_error(outcomes) == pytest.approx(0.2)

@@ -16,7 +16,7 @@ def ids(results):
     return [match.sighting.id for match in results]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["learned", *METHODS])
 @pytest.mark.parametrize("count", [1, 2, 3, 9, 10, 24])
 def test_every_method_finds_people_in_a_gallery_of_any_size(gallery, method, count):
     added = crowd(gallery, count)
@@ -33,9 +33,15 @@ def test_an_empty_gallery_has_no_matches(gallery):
 def test_a_match_says_what_it_knows(gallery):
     crowd(gallery, camera="door")
     results = gallery.find(person(3, 1), top=4)
-    assert (len(results), results.searched, results.found) == (4, 24, None)
+    assert (len(results), results.searched, results.found) == (4, 24, True)
     assert [m.score for m in results] == sorted((m.score for m in results), reverse=True)
-    assert (results[0].probability, results[0].camera, results[0].start) == (None, "door", None)
+    assert (results[0].probability > 0.5, results[0].camera, results[0].start) == (
+        True,
+        "door",
+        None,
+    )
+    papers = gallery.find(person(3, 1), method="pridd")
+    assert (papers.found, papers[0].probability) == (None, None)
 
 
 @pytest.mark.parametrize(
@@ -43,7 +49,11 @@ def test_a_match_says_what_it_knows(gallery):
 )
 def test_the_reason_is_the_part_that_two_people_share(gallery, other, part, rows):
     added = crowd(gallery, 36)
-    (match,) = [m for m in gallery.find(person(0, 1), top=36) if m.sighting.id == added[other]]
+    (match,) = [
+        m
+        for m in gallery.find(person(0, 1), top=36, method="adaptive")
+        if m.sighting.id == added[other]
+    ]
     assert match.reason.startswith(part)
     assert rows[0] < np.mean(match.patches[0].query[1::2]) < rows[1]
 
@@ -58,8 +68,11 @@ def test_like_leaves_its_own_sighting_out(gallery):
 def test_several_photos_are_averaged(gallery):
     crowd(gallery)
     photos = [person(1, 1), person(8, 1)]
-    apart = [{m.sighting.id: m.score for m in gallery.find(photo, top=24)} for photo in photos]
-    together = gallery.find(*photos)
+    apart = [
+        {m.sighting.id: m.score for m in gallery.find(photo, top=24, method="adaptive")}
+        for photo in photos
+    ]
+    together = gallery.find(*photos, method="adaptive")
     for match in together:
         assert match.score == pytest.approx(
             np.mean([scores[match.sighting.id] for scores in apart]), rel=1e-4
@@ -92,10 +105,16 @@ def test_filters_choose_sightings_and_leave_scores_alone(gallery):
     assert ([s.id for s in listing], listing.undated) == ([early], 0)
 
 
-def test_the_shortlist_keeps_the_right_person(gallery):
+@pytest.mark.parametrize("method", ["learned", "adaptive"])
+def test_the_shortlist_keeps_the_right_person(gallery, method):
     added = crowd(gallery, 36)
-    assert tuple(ids(gallery.find(person(i, 1), shortlist=4, top=1))[0] for i in range(36)) == added
-    assert len(gallery.find(person(0, 1), shortlist=4, top=9)) == 9
+    assert (
+        tuple(
+            ids(gallery.find(person(i, 1), shortlist=4, top=1, method=method))[0] for i in range(36)
+        )
+        == added
+    )
+    assert len(gallery.find(person(0, 1), shortlist=4, top=9, method=method)) == 9
 
 
 def test_the_order_and_timing_of_adding_do_not_matter(gallery, tmp_path):
@@ -110,12 +129,12 @@ def test_the_order_and_timing_of_adding_do_not_matter(gallery, tmp_path):
 
 def test_derived_data_is_rebuilt_from_the_crops(gallery, tmp_path):
     crowd(gallery)
-    expected = gallery.find(person(5, 1), shortlist=10)
+    expected = gallery.find(person(5, 1), shortlist=10, method="adaptive")
     with closing(sqlite3.connect(tmp_path / "gallery" / "gallery.sqlite")) as db, db:
         db.execute("UPDATE colours SET version = 'other', signature = x'00'")
         db.execute("DELETE FROM colours WHERE sighting < 9")
     with Gallery.open(tmp_path / "gallery") as reopened:
-        assert reopened.find(person(5, 1), shortlist=10) == expected
+        assert reopened.find(person(5, 1), shortlist=10, method="adaptive") == expected
 
 
 def test_searching_while_another_connection_adds_and_forgets(gallery, tmp_path):
@@ -143,6 +162,8 @@ def test_searching_while_another_connection_adds_and_forgets(gallery, tmp_path):
         ({"after": "2027-02-01", "before": "2027-01-01"}, UsageError, "no time is both"),
         ({"method": "best"}, UsageError, "pridd"),
         ({"mask": "hat"}, UsageError, "body"),
+        ({"settings": {"bins": 8}}, UsageError, "learned method has no setting 'bins'"),
+        ({"describe": "slim", "method": "pridd"}, UsageError, "not descriptions"),
         ({"top": 0}, UsageError, "at least 1"),
         ({"like": range(1, 33)}, UsageError, "limit of 32"),
         ({"explain": "a.txt"}, UsageError, ".png"),

@@ -33,7 +33,7 @@ def kinds(matches):
 )
 def test_a_description_finds_that_variation(filled, words, kind):
     results = filled.find(describe=words, top=6)
-    assert kinds(results).count(kind) >= (4 if kind == "long head" else 5)
+    assert kinds(results).count(kind) >= 5
     assert (results.found, results[0].probability, results.searched) == (None, None, 54)
 
 
@@ -80,9 +80,9 @@ def test_a_filter_does_not_change_who_fits(filled, walkers):
     assert filled.find(describe="stocky", after="2020-01-01").undated == 60
 
 
-def test_a_cut_off_figure_and_a_crop_are_neither_fits_nor_ruled_out(filled, walkers):
+def test_a_cut_off_figure_and_an_empty_crop_are_neither_fits_nor_ruled_out(filled, walkers):
     filled.add(walkers[6][1][:330], masks=True)
-    filled.add(person(0), crops=True)
+    filled.add(person(0)[:2, :2], crops=True)
     results = filled.find(describe="short legs", top=99)
     unknown = {m.sighting.id: m.terms[0].reason for m in results if m.fit == "not measurable"}
     assert unknown.items() >= {55: "cut off", 56: "no silhouette"}.items()
@@ -109,24 +109,28 @@ def test_evaluation_ranks_as_find_does(gallery, avatars, tmp_path):
         )
 
 
-def test_crops_and_silhouettes_share_a_gallery(filled, walkers):
+def test_crops_and_silhouettes_share_a_gallery(filled, photos):
     crops = crowd(filled, 12)
     by_photo = filled.find(person(4, 1))
     assert (by_photo[0].sighting.id, by_photo.searched) == (crops[4], 12)
     assert "54 silhouettes" in by_photo.notes[0]
-    by_shape = filled.find(walkers[0][1], method="shape")
-    assert (by_shape.searched, "12 sightings" in by_shape.notes[0]) == (54, True)
+    blank, crop = filled.add(np.zeros((2, 2, 3), np.uint8), photos[0][0], crops=True).sightings
+    by_shape = filled.find(like=crop, method="shape")
+    assert (by_shape.searched, "Left out 1 " in by_shape.notes[-1]) == (66, True)
+    assert filled.traits(crop)["body"].value == pytest.approx(
+        resight.measure(photos[0][0])[0].traits["body"].value
+    )
     with pytest.raises(UsageError, match="use --method shape"):
         filled.find(like=1)
     with pytest.raises(UsageError, match="no silhouette"):
-        filled.find(like=crops[0], method="shape")
+        filled.find(like=blank, method="shape")
 
 
 def test_an_empty_gallery_has_no_matches_and_nothing_to_plot(gallery, walkers, tmp_path):
     for regressor in ("network", "svr"):
         assert not gallery.find(describe="slim", regressor=regressor, explain=tmp_path / "a.png")
     assert not gallery.find(walkers[0][0], method="shape", explain=tmp_path / "a.png")
-    with pytest.raises(GalleryError, match="no silhouettes"):
+    with pytest.raises(GalleryError, match="is empty"):
         gallery.stats(plot=tmp_path / "a.png")
 
 
@@ -175,7 +179,6 @@ def test_shapes_are_rebuilt_when_the_weights_change_and_erased_for_good(filled, 
     ("call", "message"),
     [
         (lambda g, m: g.add(m, masks=True, crops=True), "cannot be crops"),
-        (lambda g, m: g.find(m, describe="slim"), "cannot be combined"),
         (lambda g, m: g.find(describe="slim", method="shape"), "not descriptions"),
         (lambda g, m: g.find(m, method="shape", boxes=[0, 0, 9, 9]), "boxes belong"),
         (lambda g, m: g.find(m[::20, ::20], method="shape"), "40 pixels"),

@@ -78,9 +78,7 @@ def test_each_of_the_papers_variations_moves_its_trait(walkers, regressor, trait
         for name in (less, more)
     )
     i = PAPER_TRAITS.index(trait)
-    ratios = large[:, i] / small[:, i]
-    assert np.isnan(ratios).sum() <= (trait == "head_length")  # It can pass for tall hair.
-    assert np.nanmin(ratios) > 1.02
+    assert (large[:, i] > 1.02 * small[:, i]).all()
 
 
 @pytest.mark.parametrize(
@@ -217,7 +215,7 @@ def test_a_wrong_array_is_told_the_contract(bad):
 
 
 def test_wrong_options_are_named(walkers):
-    with pytest.raises(UsageError, match="masks=True"):
-        measure(walkers[0][0])
+    with pytest.raises(UsageError, match="saved from crops"):
+        measure(walkers[0][0], masks=True, save_masks="out")
     with pytest.raises(UsageError, match="network, svr"):
         measure(walkers[0][0], masks=True, regressor="forest")

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from resight.arrays import Floats, Picture
+from resight.arrays import Floats, Picture, resize
 
 _LEVELS = np.arange(256) / 255
 _DARKEST = 0.02  # The share of pixels that counts as black
 _POWER = 3  # Shades of grey (Finlayson and Trezzi, 2004): bright pixels show the light best.
 _CAMERA_TINT = 0.08  # A camera's mean tint below this is left alone.
 _SCENE_TINT = 0.08  # What clothes and background add to one picture's
+# From the first of each pair to the second, a crop's own correction grows to its whole.
+_HAZE, _VEIL, _SHARED = (0.2, 0.3), (0.08, 0.14), (0.06, 0.16)
+_REGIONS = np.s_[:10], np.s_[14:30, 7:17], np.s_[36:56, 7:17], np.s_[10:, :4], np.s_[10:, 20:]
 _NOISE = 6  # The colour that compression gives to grey, in levels
 
 
@@ -62,6 +65,31 @@ def remove_cast(picture: Picture, colour: Floats) -> Picture:
         return picture
     black, light = colour
     gains = np.exp(light.min() - light)
+    return np.asarray(
+        cv2.transform(picture, np.column_stack([np.diag(gains), -255 * black * gains]))
+    )
+
+
+def neutralised(picture: Picture) -> Picture:
+    """Undo a veil or a cast that one crop shows beyond doubt. Most crops come back as they are.
+
+    A red coat tints the trunk, and grass the sides, but only the camera tints every region.
+    """
+    small = resize(picture, 64, 24) / np.float32(255)
+    black = np.quantile(small, _DARKEST, axis=(0, 1))
+    veiled = max(np.interp(black.mean(), _HAZE, (0, 1)), np.interp(np.ptp(black), _VEIL, (0, 1)))
+    # In a picture of one flat shade, nothing is black.
+    veiled *= np.interp(np.quantile(small, 0.98) - black.mean(), (0.1, 0.2), (0, 1))
+    black = veiled * (black - min(black.min(), 0.06))
+    lit = ((small - black) / (1 - black)).clip(0.01) ** _POWER
+    lights = np.log([lit[region].mean(axis=(0, 1)) for region in _REGIONS]) / _POWER
+    lights -= lights.mean(axis=1, keepdims=True)
+    light = np.median(lights, axis=0)
+    least = (lights @ light).min() / (np.linalg.norm(light) + 1e-6)
+    light *= np.interp(least, _SHARED, (0, 1))
+    if not (black.any() or light.any()):
+        return picture
+    gains = np.exp(-light) / (1 - black)
     return np.asarray(
         cv2.transform(picture, np.column_stack([np.diag(gains), -255 * black * gains]))
     )

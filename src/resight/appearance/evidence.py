@@ -1,11 +1,14 @@
 """Why two pictures match: the terms of Eq. 16, as patches and as words."""
 
 import numpy as np
+from numpy.typing import NDArray
 
+from resight.arrays import Floats, Indices, Positions
 from resight.records import PatchMatch
 from resight.salience.encoded import Encoded
 from resight.salience.grid import corners
 from resight.salience.matcher import Matcher
+from resight.salience.settings import Settings
 
 _PARTS = ("head", "upper body", "legs and feet")
 _PART_ENDS = (0.17, 0.52)  # As shares of the height
@@ -16,13 +19,23 @@ def evidence(
     matcher: Matcher, probe: Encoded, candidate: Encoded
 ) -> tuple[str, tuple[PatchMatch, ...]]:
     """Give the reason for one probe's match with one candidate, and its strongest patches."""
-    settings = matcher.settings
-    terms, positions = (array.ravel() for array in matcher.terms(probe, candidate))
+    settings, kept = matcher.settings, np.flatnonzero(matcher.keep)
+    middles = (
+        corners(settings)[0][kept // settings.grid[1]] + settings.patch / 2
+    ) / settings.height
+    names = np.take(_PARTS, np.searchsorted(_PART_ENDS, middles))
+    return explained(*matcher.terms(probe, candidate), kept, names, settings)
+
+
+def explained(
+    terms: Floats, positions: Positions, kept: Indices, names: NDArray[np.str_], settings: Settings
+) -> tuple[str, tuple[PatchMatch, ...]]:
+    """Share a match out among the names of the kept patches, and pick the strongest pairs."""
+    terms, positions = terms.ravel(), positions.ravel()
     shares = terms / max(float(terms.sum()), 1e-30)
     tops, lefts = corners(settings)
     origins = np.stack(np.meshgrid(lefts, tops), axis=-1).reshape(-1, 2)
     boxes = np.hstack([origins, origins + settings.patch]) / ([settings.width, settings.height] * 2)
-    kept = np.flatnonzero(matcher.keep)
 
     pairs: list[PatchMatch] = []
     free = np.ones(len(kept), bool)
@@ -32,9 +45,7 @@ def evidence(
         pairs.append(PatchMatch(tuple(mine), tuple(theirs), float(shares[best])))
         free &= abs(origins[kept] - origins[kept[best]]).max(axis=1) >= settings.patch
 
-    part = np.searchsorted(_PART_ENDS, boxes[kept][:, [1, 3]].mean(axis=1))
-    totals = np.bincount(part, shares, len(_PARTS))
-    reason = ", ".join(
-        f"{_PARTS[i]} {totals[i]:.0%}" for i in np.argsort(-totals) if totals[i] >= 0.005
+    totals = sorted(((shares[names == name].sum(), name) for name in set(names)), reverse=True)
+    return ", ".join(f"{name} {share:.0%}" for share, name in totals if share >= 0.005), tuple(
+        pairs
     )
-    return reason, tuple(pairs)

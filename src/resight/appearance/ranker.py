@@ -1,26 +1,35 @@
-"""The one ranker behind both ``find`` and ``evaluate``."""
+"""The ranker of the papers' salience methods, behind both ``find`` and ``evaluate``."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from resight.appearance import colour
-from resight.arrays import Floats, Indices, Picture
+from resight.arrays import Floats, Grey, Indices, Picture, resize
 from resight.salience.encoded import Encoded
 from resight.salience.features import Features
-from resight.salience.grid import resize
+from resight.salience.grid import coverage
 from resight.salience.matcher import Matcher
-from resight.salience.methods import choose
+from resight.salience.methods import METHODS, check_method
+
+_INSIDE = 0.4  # The share of a patch that a silhouette must cover
 
 
 @dataclass(frozen=True)
 class Shot:
-    """A picture of one person, with its camera's colour cast where the camera is known."""
+    """A picture of one person.
+
+    Attributes:
+        pixels: the picture.
+        cast: its camera's colour cast, where the camera is known.
+        cover: where the person is, if the patches beside them are to be dropped.
+    """
 
     pixels: Picture
     cast: Floats | None = None
+    cover: Grey | None = None
 
 
 @dataclass(frozen=True)
@@ -82,7 +91,7 @@ class Ranker:
         *,
         grey: bool = False,
     ) -> None:
-        self._method, mask = choose(method, mask)
+        self._method, mask = METHODS[method], check_method(method, mask)
         self._settings, self._reference = features.settings, reference
         self._grey = self._method.adaptive and (grey or lacks_colour(reference))
         casts = (shot.cast for shot in (*reference, *probe_reference))
@@ -97,6 +106,7 @@ class Ranker:
     def candidates(self, shots: Sequence[Shot]) -> Encoded:
         """Prepare the shots to search among."""
         encoded = self.matcher.encode_candidates([self._correct(shot) for shot in shots])
+        self._outlined(encoded, shots)
         if self._method.adaptive and not self._grey:
             encoded.grey[:] = [colour.is_grey(shot.pixels) for shot in shots]
         return encoded
@@ -152,18 +162,34 @@ class Ranker:
     def _possible(self, shot: Shot) -> list[Shot]:
         if shot.cast is not None or self._grey or not self._method.adaptive:
             return [shot]
-        return [Shot(shot.pixels, cast) for cast in colour.possible_casts(shot.pixels, self._casts)]
+        return [
+            replace(shot, cast=cast) for cast in colour.possible_casts(shot.pixels, self._casts)
+        ]
 
     def _read(self, groups: Sequence[Sequence[Shot]]) -> Readings:
-        pictures = [self._correct(reading) for group in groups for reading in group]
+        shots = [reading for group in groups for reading in group]
+        pictures = [self._correct(shot) for shot in shots]
         mirrored = None
         if self._method.adaptive:
             # Moved by half a step, the mirror image also has patches between the original's.
             width, half = self._settings.width, self._settings.step // 2
             columns = (np.arange(width)[::-1] + half).clip(0, width - 1)
             mirrored = self.matcher.encode_probes([p.take(columns, axis=1) for p in pictures])
+            self._outlined(mirrored, shots, -1)
         firsts = np.cumsum([0, *map(len, groups[:-1])])
-        return Readings(self.matcher.encode_probes(pictures), mirrored, firsts)
+        return Readings(
+            self._outlined(self.matcher.encode_probes(pictures), shots), mirrored, firsts
+        )
+
+    def _outlined(self, encoded: Encoded, shots: Sequence[Shot], direction: int = 1) -> Encoded:
+        """Take all salience from the patches that lie outside each shot's own silhouette."""
+        settings, (down, across) = self._settings, coverage(self._settings)
+        for salience, shot in zip(encoded.salience, shots, strict=True):
+            if shot.cover is not None:
+                cover = resize(shot.cover, settings.height, settings.width)[:, ::direction]
+                inside = (down @ cover @ across.T).ravel() > _INSIDE * 255 * settings.patch**2
+                salience *= inside if inside.any() else 1
+        return encoded
 
     def _correct(self, shot: Shot) -> Picture:
         picture = resize(shot.pixels, self._settings.height, self._settings.width)
@@ -175,4 +201,4 @@ class Ranker:
 
 
 def _drained(shot: Shot) -> Shot:
-    return Shot(colour.to_grey(shot.pixels))
+    return Shot(colour.to_grey(shot.pixels), None, shot.cover)

@@ -5,8 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from resight.appearance.colour import is_grey, remove_cast, tint, to_grey
-from resight.arrays import Picture
-from resight.salience.grid import prepare, resize
+from resight.arrays import Picture, resize
+from resight.salience.grid import prepare
 from resight.salience.settings import Settings
 
 VERSION = "stripes-1"

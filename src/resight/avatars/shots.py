@@ -108,7 +108,7 @@ def _scene(random: np.random.Generator, posing: bool) -> tuple[Gait, Camera]:
         gait = Gait(0, 0, uniform(6, 45), legs=uniform(-2, 8), **stance)
         yaw = normal(0, 6) + random.choice([0, 90, 180, 270], p=(0.7, 0.1, 0.1, 0.1))
         return gait, Camera(
-            yaw, normal(8, 9), normal(0, 4), normal(0, 1.2), uniform(1.6, 4), pixels
+            yaw, normal(10, 10), normal(0, 5), normal(0, 1.2), uniform(1.3, 3.8), pixels
         )
     stride = uniform(10, 28) * (random.random() < 0.8)
     gait = Gait(stride, stride * uniform(0.2, 1), uniform(5, 16), legs=uniform(-2, 3), **stance)

@@ -13,6 +13,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(demo.demo)
 app.command()(gallery.add)
 app.command()(gallery.find)
+app.command()(gallery.confirm)
 app.command("list")(gallery.list_sightings)
 app.command()(gallery.show)
 app.command()(gallery.stats)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from resight.cli.options import MASK_NAMES, Constants, Json, Shortlist, read_constants
+from resight.cli.options import MASK_NAMES, Constants, Json, Model, Shortlist, read_constants
 from resight.cli.output import complain, counted, print_json, print_table, progress_bar, say
 from resight.salience.methods import DEFAULT_METHOD, METHOD_NAMES
 
@@ -32,7 +32,11 @@ def evaluate(
     scores: Annotated[
         Path | None, Option(metavar="FILE", help="Save every score, as NumPy's .npz.")
     ] = None,
-    shortlist: Shortlist = 0,
+    confirmed: Annotated[
+        int, Option(metavar="N", help="Learn from N true pairs of the training half.")
+    ] = 0,
+    model: Model = None,
+    shortlist: Shortlist = None,
     constants: Constants = None,
     as_json: Json = False,
 ) -> None:
@@ -48,6 +52,8 @@ def evaluate(
             splits=splits,
             seed=seed,
             probe=probe,
+            confirmed=confirmed,
+            model=model,
             shortlist=shortlist,
             settings=read_constants(constants),
             plot=plot,
@@ -74,3 +80,6 @@ def evaluate(
     header = ("method", "mask", "rank 1", "rank 5", "rank 10", "rank 20", "mAP", "salience")
     print_table(header, rows, right=range(2, 8))
     say("Percent, with the standard deviation between trials; the time is for one trial.", "dim")
+    for result in found.methods:
+        if result.calibration_error is not None:
+            say(f"The first match's calibration error is {result.calibration_error:.2f}.")

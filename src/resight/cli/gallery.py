@@ -19,6 +19,7 @@ from resight.cli.options import (
     GalleryFolder,
     Json,
     Masks,
+    Model,
     Regressor,
     Shortlist,
     open_gallery,
@@ -28,7 +29,6 @@ from resight.cli.output import complain, counted, print_json, print_table, progr
 from resight.errors import UsageError
 from resight.gallery.arguments import check_add
 from resight.gallery.catalogue import undated_note
-from resight.gallery.gallery import SHORTLIST
 from resight.salience.methods import DEFAULT_METHOD, METHOD_NAMES
 
 
@@ -90,7 +90,7 @@ def find(
         list[str] | None, Option(metavar="SIGHTING", help="Search with a stored sighting.")
     ] = None,
     describe: Annotated[
-        str | None, Option(metavar="WORDS", help='Search by build, as in "stocky, short neck".')
+        str | None, Option(metavar="WORDS", help='As in "stocky, red top, no backpack".')
     ] = None,
     box: Annotated[
         list[str] | None,
@@ -104,14 +104,17 @@ def find(
         Path | None, Option(metavar="FILE", help="Draw the first matches and their evidence.")
     ] = None,
     method: Annotated[str, Option(metavar="NAME", help=f"One of {METHOD_NAMES}.")] = DEFAULT_METHOD,
-    mask: Annotated[str, Option(metavar=MASK_NAMES, help="Which background to drop.")] = "body",
+    mask: Annotated[
+        str, Option(metavar=MASK_NAMES, help="What the papers' methods drop.")
+    ] = "body",
     regressor: Regressor = "network",
-    shortlist: Shortlist = SHORTLIST,
+    model: Model = None,
+    shortlist: Shortlist = None,
     constants: Constants = None,
     gallery: GalleryFolder = None,
     as_json: Json = False,
 ) -> None:
-    """Rank the gallery's sightings by their likeness to a person, or their fit to a description."""
+    """Rank the gallery's sightings by their likeness to a photo, a description, or both."""
     with open_gallery(context, gallery) as opened, progress_bar("Matching") as progress:
         results = opened.find(
             photos or [],
@@ -125,6 +128,7 @@ def find(
             camera=camera,
             after=after,
             before=before,
+            model=model,
             shortlist=shortlist,
             settings=read_constants(constants),
             explain=explain,
@@ -136,6 +140,25 @@ def find(
         print_json(output.results_keys(results))
     else:
         output.print_results(results)
+
+
+def confirm(
+    context: Context,
+    a: Annotated[str, Argument(metavar="A", help="A sighting's number.")],
+    b: Annotated[str, Argument(metavar="B", help="Another's.")],
+    different: Annotated[bool, Option("--different", help="They are two people.")] = False,
+    undo: Annotated[bool, Option("--undo", help="Withdraw the verdict on them.")] = False,
+    gallery: GalleryFolder = None,
+    as_json: Json = False,
+) -> None:
+    """Record that two sightings show the same person. Later searches learn from it."""
+    with open_gallery(context, gallery) as opened:
+        opened.confirm(a, b, different=different, undo=undo)
+    if as_json:
+        print_json({"sightings": [int(a), int(b)], "same": None if undo else not different})
+    else:
+        verdict = "are different people" if different else "are the same person"
+        say(f"Sightings {a} and {b} {'have no verdict' if undo else verdict}.")
 
 
 def list_sightings(
@@ -173,7 +196,7 @@ def show(
     """Show one sighting."""
     with open_gallery(context, gallery) as opened:
         found = opened.show(sighting, picture=picture)
-        traits = opened.traits(found) if found.silhouette else {}
+        traits = opened.traits(found)
     if as_json:
         print_json({**output.sighting_keys(found), "traits": traits})
         return

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import typer
-from typer import Argument
+from typer import Argument, Option
 
 from resight.cli.options import Json, Masks, Regressor
 from resight.cli.output import complain, print_json, print_table, progress_bar, say, trait_cell
@@ -16,13 +16,18 @@ def measure(
     ],
     masks: Masks = False,
     regressor: Regressor = "network",
+    save_masks: Annotated[
+        str | None, Option(metavar="DIR", help="Write each crop's silhouette there, as STEM.png.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Measure people's traits from their silhouettes, with no gallery."""
+    """Measure people's traits from crops or silhouettes, with no gallery."""
     from resight import measuring
 
     with progress_bar("Measuring") as progress:
-        measured = measuring.measure(paths, masks=masks, regressor=regressor, progress=progress)
+        measured = measuring.measure(
+            paths, masks=masks, regressor=regressor, save_masks=save_masks, progress=progress
+        )
     for skipped in measured.skipped:
         complain(f"Skipped {skipped.source}: {skipped.cause}")
     if as_json:

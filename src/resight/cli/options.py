@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -35,7 +36,10 @@ After = Annotated[
 ]
 Before = Annotated[str | None, Option(metavar="TIME", help="Only up to this time.")]
 Shortlist = Annotated[
-    int, Option(metavar="N", help="Match only the N closest in colour or outline; 0 matches all.")
+    int | None, Option(metavar="N", help="Match only the N likeliest closely; 0 matches all.")
+]
+Model = Annotated[
+    Path | None, Option(metavar="FILE", help="Your own ONNX model, in place of the embedding.")
 ]
 Constants = Annotated[
     list[str] | None,

@@ -12,7 +12,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from resight.records import Progress, Results, Sighting, Trait
+from resight.records import Match, Progress, Results, Sighting, TermFit, Trait
 
 
 def plain(value: object) -> str:
@@ -127,45 +127,41 @@ def print_results(results: Results) -> None:
         say("No sighting to search.")
         return
     if results.reading:
-        _print_fits(results)
-        return
-    print_table(
-        ("rank", "sighting", "score", "camera", "time", "reason", "source"),
-        (
-            (
-                rank,
-                m.sighting.id,
-                f"{m.score:.3f}",
-                m.camera,
-                clock(m.sighting),
-                m.reason,
-                origin(m.sighting),
-            )
-            for rank, m in enumerate(results, 1)
-        ),
-        right=range(3),
-    )
-    say(
-        f"The closest of {counted(results.searched, 'sighting')}. These are leads: the person "
-        "may be in none.",
-        "dim",
-    )
+        say(f"Read as: {', '.join(results.reading)}.")
+    rows = [{"rank": rank, **_cells(match, results)} for rank, match in enumerate(results, 1)]
+    numbers = [
+        i for i, name in enumerate(rows[0]) if name in ("rank", "sighting", "score", "probability")
+    ]
+    print_table(list(rows[0]), (list(row.values()) for row in rows), right=numbers)
+    among = counted(results.searched, "sighting")
+    if results.found is False:
+        say(f"None of the {among} is likely to be this person. These are only the closest.", "bold")
+    else:
+        say(f"The closest of {among}. These are leads: the person may be in none.", "dim")
+    if results.reading:
+        say("p is the percentile, * marks a term that is missed, and ? weak evidence.", "dim")
 
 
-def _print_fits(results: Results) -> None:
-    say(f"Read as: {', '.join(results.reading)}.")
-    rows = []
-    for rank, match in enumerate(results, 1):
-        terms = (
-            term.reason or f"{trait_cell(term)} p{term.percentile:.0f}" + "*" * (term.fit != "fit")
-            for term in match.terms
-        )
-        where = match.camera, clock(match.sighting), origin(match.sighting)
-        rows.append((rank, match.sighting.id, match.fit, *terms, *where))
-    header = "rank", "sighting", "fit", *results.reading, "camera", "time", "source"
-    print_table(header, rows, right=range(2))
-    say(
-        f"The best of {counted(results.searched, 'sighting')}. p is the percentile, and * marks a "
-        "term that is missed. Many people share a build: these are leads.",
-        "dim",
-    )
+def _cells(match: Match, results: Results) -> dict[str, object]:
+    """Give a match's row, with the columns that its kind of search has."""
+    cells: dict[str, object] = {"sighting": match.sighting.id}
+    pictured = bool(match.patches) or not match.terms
+    if results.found is not None:
+        # Rounding must not make a lead look certain.
+        percent = f"{min(match.probability or 0, 0.99):.0%}"
+        cells["probability"] = {None: percent, True: "confirmed", False: "ruled out"}[
+            match.confirmed
+        ]
+    if pictured:
+        cells["score"] = f"{match.score:.3f}"
+    if match.terms:
+        cells |= {"fit": match.fit, **{term.term: _term_cell(term) for term in match.terms}}
+    cells |= {"camera": match.camera, "time": clock(match.sighting)}
+    if pictured:
+        cells["reason"] = match.reason.partition(";")[0] if match.terms else match.reason
+    return cells | {"source": origin(match.sighting)}
+
+
+def _term_cell(term: TermFit) -> str:
+    value = term.fit if term.percentile is None else f"{trait_cell(term)} p{term.percentile:.0f}"
+    return term.reason or value + "*" * (term.fit != "fit") + "?" * term.weak

@@ -17,6 +17,9 @@ app = typer.Typer(no_args_is_help=True)
 Folder = Annotated[Path, Argument(metavar="DIR", help="Where to write.")]
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same avatars.")]
 
+Families = Annotated[int, Option(metavar="N", min=10, help="Families of dressed look-alikes.")]
+Work = Annotated[Path, Option(metavar="DIR", help="Keeps finished work, so that a run can resume.")]
+
 
 @app.callback()
 def _train() -> None:
@@ -24,7 +27,7 @@ def _train() -> None:
 
 
 def _require_extra() -> None:
-    if not (find_spec("anny") and find_spec("torch")):
+    if not (all(map(find_spec, ("anny", "onnx", "torch")))):
         raise ResightError('this needs the train extra: in a clone, run pip install -e ".[train]"')
 
 
@@ -36,19 +39,26 @@ def avatars(
         Option(metavar="N", min=1, help="N members of the public, in place of the paper's set."),
     ] = None,
     frames: Annotated[int, Option(metavar="N", min=1, help="Silhouettes of each.")] = 4,
+    dressed: Annotated[
+        bool, Option("--dressed", help="Three photos of each, with their parts.")
+    ] = False,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Render avatars' silhouettes, with their true traits in traits.csv."""
+    """Render avatars' silhouettes or photos, with the truth about them."""
     _require_extra()
-    from resight.avatars.export import export
+    from resight.avatars.export import export, export_photos
 
     with progress_bar("Rendering") as progress:
-        count = export(folder, people, frames, seed, progress)
+        count = (
+            export_photos(folder, people or 100, seed, progress)
+            if dressed
+            else export(folder, people, frames, seed, progress)
+        )
     if as_json:
-        print_json({"silhouettes": count, "folder": folder})
+        print_json({"pictures": count, "folder": folder})
     else:
-        say(f"Wrote {counted(count, 'silhouette')} and traits.csv to {folder}.")
+        say(f"Wrote {counted(count, 'picture')} and the truth about them to {folder}.")
 
 
 @app.command()
@@ -74,24 +84,55 @@ def study(
 
 
 @app.command()
+def network(
+    output: Annotated[
+        Path | None, Option(metavar="DIR", help="By default, over the installed weights.")
+    ] = None,
+    families: Families = 6000,
+    steps: Annotated[int, Option(metavar="N", min=1, help="Steps of the embedder.")] = 2000,
+    work: Work = Path("resight-training"),
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Rebuild the person network from dressed avatars, on a GPU if there is one."""
+    _require_extra()
+    from resight.models import PERSON_FILE
+    from resight.training.rebuild import Plan, rebuild_network
+
+    output = output or PERSON_FILE.parent
+    with writing(output / PERSON_FILE.name), writing(work / "photos"):
+        rebuild_network(Plan(work, families, steps, seed), output, progress_bar)
+    if as_json:
+        print_json({"weights": output / PERSON_FILE.name})
+    else:
+        say(f"Wrote {output / PERSON_FILE.name}. Run train traits next: silhouettes have changed.")
+
+
+@app.command()
 def traits(
     output: Annotated[
         Path | None, Option(metavar="FILE", help="By default, over the installed weights.")
     ] = None,
-    people: Annotated[int, Option(metavar="N", min=40, help="Avatars to learn from.")] = 20_000,
+    people: Annotated[int, Option(metavar="N", min=40, help="Avatars to learn from.")] = 14_000,
+    families: Families = 6000,
+    work: Work = Path("resight-training"),
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Rebuild the trait regressors from avatars."""
+    """Rebuild the trait regressors from avatars' silhouettes and segmented photos."""
     _require_extra()
     from resight.models import TRAITS_FILE
-    from resight.training.examples import make_examples
+    from resight.training.album import album, portraits
+    from resight.training.examples import make_examples, segmented_examples
     from resight.training.regressors import save, train
 
     output = output or TRAITS_FILE
-    with writing(output):
+    with writing(output), writing(work / "photos"):
         with progress_bar("Rendering") as progress:
             examples = make_examples(seed, people, progress)
+        with progress_bar("Segmenting") as progress:
+            photos = portraits(album(work, seed, families, progress))
+            examples += segmented_examples(photos, seed, progress)
         with progress_bar("Training") as progress:
             save(train(examples, seed, progress), output)
     if as_json:

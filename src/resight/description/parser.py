@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from itertools import takewhile
 
 from resight.description import words
+from resight.description.clothing import Clothing
 from resight.description.terms import SIZES, Term, consistent
+from resight.description.wardrobe import NAMES, VOCABULARY, WORN, Wardrobe, respelt
 from resight.description.words import NOUNS, Adjective, adjective
 from resight.errors import UsageError
 
@@ -19,8 +20,8 @@ _MODIFIERS = words.VERY | words.SLIGHTLY | _NEGATIONS
 _GRAMMAR = words.OR | words.AND | words.BREAKS | words.LINKS | words.PEOPLE | words.FILLERS
 _SUGGESTED = [
     w
-    for w in (*words.ADJECTIVES, *NOUNS, "very", "not", "slightly")
-    if "_" not in w and not w.endswith("ed")
+    for w in (*words.ADJECTIVES, *NOUNS, *NAMES, *WORN, "very", "not", "slightly")
+    if "_" not in w and not (w.endswith("ed") and w in NOUNS)
 ]
 _HEIGHT = "height needs a calibrated camera"
 
@@ -29,27 +30,30 @@ _HEIGHT = "height needs a calibrated camera"
 class Description:
     """What a description asks for, and a note on each part of it that could not be used."""
 
-    terms: tuple[Term, ...]
+    terms: tuple[Term | Clothing, ...]
     notes: tuple[str, ...]
 
 
-def read_description(given: str | Term | Iterable[Term]) -> Description:
+def read_description(given: str | Term | Clothing | Iterable[Term | Clothing]) -> Description:
     """Read words or typed terms. Refuse a contradiction, or words of which none can be used."""
     if not isinstance(given, str):
         terms = list(given) if isinstance(given, Iterable) else [given]
-        if not terms or not all(isinstance(term, Term) for term in terms):
-            raise UsageError(f"a description is text, or one Term or more, not {given!r}")
+        if not terms or not all(isinstance(term, Term | Clothing) for term in terms):
+            raise UsageError(
+                f"a description is text, or one Term or Clothing or more, not {given!r}"
+            )
         return Description(consistent((term, str(term)) for term in terms), ())
     if len(given) > LONGEST:
         raise UsageError(f"the description is longer than the limit of {LONGEST:,} characters")
-    reader = _Reader(_tokens(given))
-    notes = tuple(dict.fromkeys(reader.notes))
-    if not reader.terms:
-        example = 'Describe body shape, as in "stocky, broad shoulders, short neck".'
+    wardrobe = Wardrobe(_tokens(given))
+    reader = _Reader(wardrobe.rest)
+    notes = tuple(dict.fromkeys([*reader.notes, *wardrobe.notes]))
+    if not (reader.terms or wardrobe.terms):
+        example = 'Describe build, clothes or bags, as in "stocky, red top, no backpack".'
         raise UsageError(
             " ".join(["nothing in the description can be searched for.", *notes, example])
         )
-    return Description(consistent(reader.terms), notes)
+    return Description(consistent([*reader.terms, *wardrobe.terms]), notes)
 
 
 def _known(word: str) -> bool:
@@ -65,6 +69,7 @@ def _tokens(text: str) -> list[str]:
     text = unicodedata.normalize("NFKC", text).casefold()
     text = re.sub(r"[\u2018\u2019]", "'", re.sub(r"[\u2010\u2011\u2013]", "-", text))
     text = re.sub(r"\s+", " ", re.sub(r"[\r\n\u2014]|\s-+\s", " ; ", text))
+    text = respelt(text)
     for phrase, meaning in words.PHRASES.items():
         text = re.sub(phrase, meaning, text)
     tokens = []
@@ -73,7 +78,7 @@ def _tokens(text: str) -> list[str]:
     ):
         # "thin-lipped" says nothing of being thin.
         parts = [word] if _known(word) else re.split("[-_]", word)
-        tokens += parts if all(map(_known, parts)) else [word]
+        tokens += parts if all(_known(p) or p in VOCABULARY for p in parts) else [word]
     return tokens
 
 
@@ -205,14 +210,11 @@ class _Reader:
                 lambda w: w in words.LINKS | _MODIFIERS | words.FILLERS or bool(adjective(w))
             )
         waiting = [word for quality in self._qualities for word in quality.words]
-        near = [
-            match
-            for word in strange
-            if not _known(word)
-            for match in get_close_matches(word, _SUGGESTED, 2, 0.75)
-        ]
-        hint = f" (nearest known words: {', '.join(dict.fromkeys(near))})" if near else ""
-        why = _HEIGHT if any(map(_is_height, strange)) else f"not a known body shape{hint}"
+        hint = words.nearest((w for w in strange if not (_known(w) or w in NAMES)), _SUGGESTED)
+        why = f"not a known body shape, garment or bag{hint}"
+        if strange and strange[-1] in NAMES:
+            why = 'a colour needs a garment, as in "red top"'
+        why = _HEIGHT if any(map(_is_height, strange)) else why
         self._note([*self._nouns, *waiting, *said, *strange], why)
         self._qualities, self._nouns, self._shared, self._described = [], [], [], []
         self._either, self._opened, self._denied = False, False, bool({*said} & _NEGATIONS)

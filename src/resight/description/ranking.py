@@ -1,4 +1,4 @@
-"""Ranking people by how well their traits fit a description (the paper's section 5.2)."""
+"""Ranking people by how well they fit a description (the paper's section 5.2)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,9 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from resight.arrays import Floats
+from resight.appearance import clothes as worn
+from resight.arrays import Flags, Floats, Indices
+from resight.description.clothing import BAGS, Clothing
 from resight.description.terms import EDGES, Term
 from resight.records import TermFit
+from resight.shape import support
 from resight.shape.estimates import Estimates
 from resight.shape.traits import TRAITS
 
@@ -19,73 +22,118 @@ FITS = ("fit", "not measurable", "near miss", "miss")
 """From best to worst. A person's is the worst of their terms'."""
 
 _NEAR = 15  # Percentile points from a term's range
+_NEARLY = 0.2  # The chance of meeting a term about clothes that makes a near miss
+_DOUBT = 0.05  # The chance that a witness, or the network, is simply wrong
 _BOUNDS = np.array([0, *EDGES, 100])
 
 
 @dataclass(frozen=True)
-class Ranking:
-    """How each person stands against each term. The arrays are people x terms."""
+class Standing:
+    """How each person stands against one term. A number that does not apply is NaN.
 
-    terms: Sequence[Term]
-    estimates: Estimates
+    Attributes:
+        term: the term.
+        subject: the trait or the item that it is about.
+        values: each one's trait, or their chance of having the item.
+        uncertainties: a trait's standard deviation.
+        percentiles: its place among the others.
+        reasons: why there is no value.
+        chances: of truly meeting the term.
+        fits: indices into ``FITS``.
+        weak: whether the value says little.
+        borrowed: whether the quartiles are the avatars'.
+    """
+
+    term: Term | Clothing
+    subject: str
+    values: Floats
+    uncertainties: Floats
     percentiles: Floats
+    reasons: Sequence[str | None]
     chances: Floats
-    fits: Floats
-    borrowed: tuple[str, ...]
-    """The traits whose quartiles are the avatars'."""
+    fits: Indices
+    weak: Flags
+    borrowed: bool = False
+
+    def explain(self, person: int) -> TermFit:
+        """Give one person's standing."""
+        value, uncertainty, percentile = (
+            None if self.reasons[person] or np.isnan(column[person]) else float(column[person])
+            for column in (self.values, self.uncertainties, self.percentiles)
+        )
+        about = str(self.term), self.subject, FITS[self.fits[person]]
+        weak = value is not None and bool(self.weak[person])
+        return TermFit(value, uncertainty, self.reasons[person], *about, percentile, weak)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Everybody's standing against each term."""
+
+    standings: Sequence[Standing]
 
     @property
     def scores(self) -> Floats:
         """The chance of meeting every term, plus 1 for those whose measured values do."""
-        return np.asarray(self.chances.prod(axis=1) + (self.fits.max(axis=1) == 0))
+        fit = np.all([standing.fits == 0 for standing in self.standings], axis=0)
+        return np.asarray(np.prod([standing.chances for standing in self.standings], axis=0) + fit)
+
+    @property
+    def evidence(self) -> Floats:
+        """The logarithm of how much likelier the description makes each person than the average."""
+        odds = np.prod(
+            [standing.chances + _DOUBT for standing in self.standings], axis=0, dtype=float
+        )
+        return np.asarray(np.log(odds / odds.mean()), np.float32)
 
     def explain(self, person: int) -> tuple[str, tuple[TermFit, ...]]:
         """Give a person's fit, and their standing on each term."""
-        traits, explained = self.estimates.traits(person), []
-        for term, place, fit in zip(
-            self.terms, self.percentiles[person], self.fits[person], strict=True
-        ):
-            trait = traits[term.trait]
-            percentile = None if trait.value is None else float(place)
-            explained.append(
-                TermFit(
-                    trait.value,
-                    trait.uncertainty,
-                    trait.reason,
-                    str(term),
-                    term.trait,
-                    FITS[fit],
-                    percentile,
-                )
-            )
-        return FITS[self.fits[person].max()], tuple(explained)
+        worst = max(standing.fits[person] for standing in self.standings)
+        return FITS[worst], tuple(standing.explain(person) for standing in self.standings)
 
 
-def rank(terms: Sequence[Term], estimates: Estimates, avatars: Floats) -> Ranking:
+def by_size(term: Term, estimates: Estimates, avatars: Floats) -> Standing:
     """Place everybody among the rest or, if they are few, in ``avatars``: percentiles x traits."""
-    columns, borrowed = [], []
-    for term in terms:
-        index = TRAITS.index(term.trait)
-        logs, spreads = estimates.logs[:, index], estimates.spreads[:, index]
-        unknown = np.isnan(logs)
-        population = np.sort(logs[~unknown])
-        if len(population) < FEWEST:
-            population = avatars[:, index]
-            borrowed += [term.trait] if not unknown.all() else []
-        # Equal values share the middle of their places.
-        places = population.searchsorted(logs, "left") + population.searchsorted(logs, "right")
-        percentiles = places * (50 / len(population))
+    index = TRAITS.index(term.trait)
+    logs, spreads = estimates.logs[:, index], estimates.spreads[:, index]
+    unknown = np.isnan(logs)
+    population = np.sort(logs[~unknown])
+    if few := len(population) < FEWEST:
+        population = avatars[:, index]
+    # Equal values share the middle of their places.
+    places = population.searchsorted(logs, "left") + population.searchsorted(logs, "right")
+    percentiles = places * (50 / len(population))
 
-        bands = sorted(term.bands)
-        edges = np.array([-np.inf, *np.percentile(population, EDGES), np.inf])
-        below = ndtr((edges - logs[:, None]) / spreads[:, None].clip(1e-6))
-        chances = np.diff(np.where(unknown[:, None], _BOUNDS / 100, below))[:, bands].sum(axis=1)
+    bands = sorted(term.bands)
+    edges = np.array([-np.inf, *np.percentile(population, EDGES), np.inf])
+    below = ndtr((edges - logs[:, None]) / spreads[:, None].clip(1e-6))
+    chances = np.diff(np.where(unknown[:, None], _BOUNDS / 100, below))[:, bands].sum(axis=1)
 
-        low, high = _BOUNDS[:-1][bands], _BOUNDS[1:][bands]
-        outside = np.maximum(low - percentiles[:, None], percentiles[:, None] - high).min(axis=1)
-        inside = np.isin(np.searchsorted(EDGES, percentiles), bands)
-        columns.append(
-            (percentiles, chances, np.select([unknown, inside, outside <= _NEAR], [1, 0, 2], 3))
-        )
-    percentiles, chances, fits = (np.stack(parts, axis=1) for parts in zip(*columns, strict=True))
-    return Ranking(terms, estimates, percentiles, chances, fits, tuple(dict.fromkeys(borrowed)))
+    low, high = _BOUNDS[:-1][bands], _BOUNDS[1:][bands]
+    outside = np.maximum(low - percentiles[:, None], percentiles[:, None] - high).min(axis=1)
+    inside = np.isin(np.searchsorted(EDGES, percentiles), bands)
+    fits = np.select([unknown, inside, outside <= _NEAR], [1, 0, 2], 3)
+    reasons = np.array(support.REASONS)[estimates.reasons[:, index]].tolist()
+    measures = np.exp(logs), np.exp(logs) * spreads, percentiles
+    return Standing(
+        term,
+        term.trait,
+        *measures,
+        reasons,
+        chances,
+        fits,
+        estimates.weak[:, index],
+        few and not unknown.all(),
+    )
+
+
+def by_clothes(term: Clothing, clothes: worn.Clothes) -> Standing:
+    """Judge everybody's clothes. Where they cannot be seen, the chance is the average one."""
+    values, causes = clothes.chances(term.item, term.colours)
+    chances, known = 1 - values if term.negated else values, causes == 0
+    fits = np.select([~known, chances > 0.5, chances > _NEARLY], [1, 0, 2], 3)
+    chances = np.where(known, chances, (chances[known].sum() + 0.3) / (known.sum() + 1))
+    blank, reasons = np.full_like(values, np.nan), np.array(worn.REASONS)[causes].tolist()
+    # A dark bag on a dark coat, or one on the far side, goes unseen.
+    weak = (values < 0.5) & (term.item in BAGS)
+    return Standing(term, term.item, values, blank, blank, reasons, chances, fits, weak)

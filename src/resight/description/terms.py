@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import permutations
 
+from resight.description.clothing import Clothing
 from resight.errors import UsageError
 from resight.shape.traits import TRAITS
 
@@ -75,12 +77,16 @@ class Term:
         return f"{'neither' if sizes[1:] else 'not'} {' nor '.join(sizes)} {noun}"
 
 
-def consistent(terms: Iterable[tuple[Term, str]]) -> tuple[Term, ...]:
+def consistent(terms: Iterable[tuple[Term | Clothing, str]]) -> tuple[Term | Clothing, ...]:
     """Drop repeats from terms, each given with its words, and refuse any that nobody can meet."""
     worded = dict(terms)
-    for trait in TRAITS:
-        same = {term: words for term, words in worded.items() if term.trait == trait}
-        if same and not frozenset.intersection(*(term.bands for term in same)):
-            quoted = " and ".join(f'"{words}"' for words in same.values())
-            raise UsageError(f"the description contradicts itself: nobody fits {quoted}")
+    sizes = ([t for t in worded if isinstance(t, Term) and t.trait == trait] for trait in TRAITS)
+    clothes = permutations((term for term in worded if isinstance(term, Clothing)), 2)
+    clashes: list[Iterable[Term | Clothing]] = [
+        *(same for same in sizes if same and not frozenset.intersection(*(t.bands for t in same))),
+        *((asked, denied) for asked, denied in clothes if denied.excludes(asked)),
+    ]
+    if clashes:
+        quoted = " and ".join(f'"{worded[term]}"' for term in clashes[0])
+        raise UsageError(f"the description contradicts itself: nobody fits {quoted}")
     return tuple(worded)

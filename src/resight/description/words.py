@@ -1,6 +1,8 @@
 """The words that descriptions are made of."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 
 @dataclass(frozen=True)
@@ -153,3 +155,9 @@ def adjective(word: str) -> Adjective | None:
             if found := ADJECTIVES.get(form):
                 return replace(found, level=int(found.level / 2)) if ending == "ish" else found
     return None
+
+
+def nearest(strange: Iterable[str], known: Iterable[str]) -> str:
+    """Word a hint at what misspelt words may have meant, if any is near a known one."""
+    near = [match for word in strange for match in get_close_matches(word, known, 2, 0.75)]
+    return f" (nearest known words: {', '.join(dict.fromkeys(near))})" if near else ""

@@ -39,20 +39,30 @@ def draw_distributions(values: Mapping[str, Floats], path: Path) -> None:
 
 
 def draw_fits(matches: Sequence[tuple[Match, Grey]], path: Path) -> None:
-    """Draw each match's silhouette above its percentile for each term of a description."""
+    """Draw each match above its percentile, or its fit, for each term of a description."""
     terms = [term.term for term in matches[0][0].terms]
     heights = (3.4, 0.3 + 0.35 * len(terms))
     figure = Figure(figsize=(2 * len(matches) + 1.6, sum(heights) + 0.9), layout="constrained")
     grid = figure.subplots(2, len(matches), squeeze=False, height_ratios=heights)
     for (match, cover), (above, below) in zip(matches, grid.T, strict=True):
         _silhouette(above, cover, f"sighting {match.sighting.id}\n{match.fit}")
-        below.axvspan(25, 75, color="0.92")
         for row, term in enumerate(match.terms):
             if term.percentile is None:
-                below.text(50, row, term.fit, ha="center", va="center", fontsize=8)
+                below.text(
+                    50,
+                    row,
+                    term.fit,
+                    ha="center",
+                    va="center",
+                    fontsize=8,
+                    color=_FIT_COLOURS.get(term.fit, "0.3"),
+                )
             else:
                 below.plot(term.percentile, row, "o", color=_FIT_COLOURS[term.fit], clip_on=False)
-        below.set(xlim=(0, 100), xticks=(25, 50, 75), xlabel="percentile")
+        below.set(xlim=(0, 100), xticks=[])
+        if any(term.percentile is not None for term in match.terms):
+            below.axvspan(25, 75, color="0.92", zorder=0)
+            below.set(xticks=(25, 50, 75), xlabel="percentile")
         below.set(ylim=(len(terms) - 0.5, -0.5), yticks=[])
     grid[1, 0].set_yticks(range(len(terms)), terms)
     save(figure, path)

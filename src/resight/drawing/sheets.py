@@ -64,7 +64,9 @@ def draw_matches(
             above.plot(*zip(*ends, strict=True), color=colour, lw=1)
         camera = "".join(c for c in match.camera if c.isprintable())
         camera = camera if len(camera) <= 16 else camera[:15] + "…"
-        title = f"{rank}. sighting {match.sighting.id}\n{camera}, score {match.score:.2f}"
+        chance = f"{min(match.probability or 0, 1 if match.confirmed else 0.99):.0%} likely"
+        standing = f"score {match.score:.2f}" if match.probability is None else chance
+        title = f"{rank}. sighting {match.sighting.id}\n{camera}, {standing}"
         above.set_title(title, fontsize=10, parse_math=False)
         for axes in (above, below):
             _frame(axes, 2 + _GAP)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from resight.arrays import Flags, Floats
+
 
 @dataclass(frozen=True)
 class Accuracy:
@@ -43,3 +45,15 @@ def accuracy(
             precisions.append((found / places).mean())
     cmc = 100 * (np.array(firsts)[:, None] <= np.arange(1, ranks + 1)).mean(axis=0)
     return Accuracy(cmc, 100 * float(np.mean(precisions)), len(firsts))
+
+
+def first_matches(scores: Floats, same: Flags, ignored: Flags, probabilities: Floats) -> Floats:
+    """Give rows of a first match's probability and whether it is right, where that match counts."""
+    firsts = np.arange(len(scores)), scores.argmax(axis=1)
+    return np.asarray(np.stack([probabilities, same[firsts]], axis=1)[~ignored[firsts]])
+
+
+def calibration_error(outcomes: Floats) -> float:
+    """Give the mean gap between probability and truth, in ten bins of probability."""
+    bins = (10 * outcomes[:, 0]).astype(int).clip(max=9)
+    return float(abs(np.bincount(bins, outcomes[:, 0] - outcomes[:, 1])).sum() / len(outcomes))

@@ -3,10 +3,12 @@
 import json
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import chain, combinations, islice, zip_longest
 from pathlib import Path
 
 import numpy as np
 
+from resight.arrays import Indices
 from resight.errors import InputError, UsageError
 from resight.evaluation.layouts import DataSet
 
@@ -22,6 +24,39 @@ class Trial:
     gallery: list[int]
     reference: list[int]
     probe_reference: list[int]
+
+    def unlabelled(self, most: int) -> list[int]:
+        """Give at most so many references, from both sides in turn."""
+        both = chain.from_iterable(zip_longest(self.reference, self.probe_reference))
+        return [i for i in both if i is not None][:most]
+
+
+def confirmed_pairs(data: DataSet, trial: Trial, count: int) -> Indices:
+    """Play an operator: pair pictures of the reference people, a pair of each person in turn.
+
+    A pair spans two cameras, unless the set has only one.
+    """
+    if count < 0:
+        raise UsageError(f"the number of confirmed pairs must be at least 0, not {count}")
+    tested = {data.samples[i].person for i in (*trial.probes, *trial.gallery)} | {None}
+    one_camera, people = len({sample.camera for sample in data.samples}) == 1, defaultdict(list)
+    for i in (*trial.reference, *trial.probe_reference) if count else ():
+        if data.samples[i].person not in tested:
+            people[data.samples[i].person].append(i)
+    each = (
+        (
+            (a, b)
+            for a, b in combinations(own, 2)
+            if one_camera or data.samples[a].camera != data.samples[b].camera
+        )
+        for own in people.values()
+    )
+    pairs = list(islice(filter(None, chain.from_iterable(zip_longest(*each))), count))
+    if len(pairs) < count:
+        raise UsageError(
+            f"the training half has only {len(pairs):,} pairs to confirm, not {count:,}"
+        )
+    return np.array(pairs, np.int64).reshape(-1, 2)
 
 
 def plan(

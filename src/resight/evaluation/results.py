@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from resight.evaluation.metrics import Accuracy
+from resight.arrays import Floats
+from resight.evaluation.metrics import Accuracy, calibration_error
 
 _RANKS = (1, 5, 10, 20)
 
@@ -31,7 +33,8 @@ class MethodResult(Figures):
         spread: each figure's standard deviation between trials.
         cmc: the mean curve, from rank 1 to 50.
         salience_seconds: the time that one trial spent on salience.
-        seconds: the time that one trial took in all.
+        seconds: the time that one trial took in all, once the pictures had been read.
+        calibration_error: of the first match's probability; None for a method that gives none.
     """
 
     method: str
@@ -40,6 +43,7 @@ class MethodResult(Figures):
     cmc: tuple[float, ...]
     salience_seconds: float
     seconds: float
+    calibration_error: float | None
 
 
 @dataclass(frozen=True)
@@ -67,9 +71,19 @@ class Evaluation(Figures):
     notes: tuple[str, ...]
 
 
-def summarise(name: str, mask: str, runs: Sequence[tuple[Accuracy, float, float]]) -> MethodResult:
-    """Average a method's trials: each its accuracy, its time on salience and its whole time."""
-    found, salience, seconds = zip(*runs, strict=True)
+class Run(NamedTuple):
+    """One trial of one method. ``outcomes`` are its ``first_matches``, if it has probabilities."""
+
+    accuracy: Accuracy
+    salience_seconds: float
+    seconds: float
+    outcomes: Floats | None
+
+
+def summarise(name: str, mask: str, runs: Sequence[Run]) -> MethodResult:
+    """Average a method's trials."""
+    found, salience, seconds, _ = zip(*runs, strict=True)
+    outcomes = [run.outcomes for run in runs if run.outcomes is not None and len(run.outcomes)]
     table = np.array([[*(a.cmc[rank - 1] for rank in _RANKS), a.map] for a in found])
     means, spread = table.mean(axis=0), table.std(axis=0, ddof=min(1, len(runs) - 1))
     return MethodResult(
@@ -80,4 +94,5 @@ def summarise(name: str, mask: str, runs: Sequence[tuple[Accuracy, float, float]
         cmc=tuple(np.mean([a.cmc for a in found], axis=0).tolist()),
         salience_seconds=float(np.mean(salience)),
         seconds=float(np.mean(seconds)),
+        calibration_error=calibration_error(np.vstack(outcomes)) if outcomes else None,
     )

@@ -9,25 +9,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from resight.arrays import Flags, Grey, Picture
+from resight.arrays import Flags
 from resight.errors import InputError, UsageError
 from resight.evaluation.layouts import DataSet, read_data_set
-from resight.evaluation.metrics import Accuracy, accuracy
-from resight.evaluation.protocols import Trial, plan
-from resight.evaluation.results import Evaluation, summarise
-from resight.evaluation.scoring import score, score_shapes
-from resight.measuring import silhouette_in
+from resight.evaluation.metrics import accuracy, first_matches
+from resight.evaluation.protocols import Trial, confirmed_pairs, plan
+from resight.evaluation.results import Evaluation, Run, summarise
+from resight.evaluation.scorer import Scorer
 from resight.media.files import spare, writing
-from resight.media.pictures import read_picture
-from resight.parallel import each
+from resight.people.own import own_model
 from resight.records import Progress
-from resight.salience.features import Features
-from resight.salience.grid import resize
 from resight.salience.matcher import FEWEST_REFERENCES
-from resight.salience.methods import DEFAULT_METHOD, SHAPE_METHOD, choose
+from resight.salience.methods import DEFAULT_METHOD, check_method
 
 _CURVE = 50
-_MEMORY = 1_100_000_000  # Bytes of features kept between trials: all of VIPeR's
 
 
 def evaluate(
@@ -39,7 +34,9 @@ def evaluate(
     splits: str | os.PathLike[str] | None = None,
     seed: int = 0,
     probe: str | None = None,
-    shortlist: int = 0,
+    confirmed: int = 0,
+    model: str | os.PathLike[str] | None = None,
+    shortlist: int | None = None,
     settings: Mapping[str, Any] | None = None,
     plot: str | os.PathLike[str] | None = None,
     scores: str | os.PathLike[str] | None = None,
@@ -50,27 +47,33 @@ def evaluate(
     Args:
         folder: a data set in the VIPeR, CUHK01 or Market-1501 layout, or ``PERSON/CAMERA/``.
         method: one method's name, or several. "shape" needs a data set of silhouettes.
-        mask: "none" or "body"; by default each method runs as written.
+        mask: "none", "body" or "silhouette"; by default each method runs as written.
         trials: by default ten random halves, every trial in ``splits``, or one fixed split.
         splits: a JSON file of trials, each with ``reference`` and ``test`` person ids.
         seed: seeds the halves and the choice of references.
         probe: the camera to query from.
-        shortlist: match only this many candidates a query, as ``find`` does; 0 matches all.
+        confirmed: how many pairs of the reference half the learned method is told of.
+        model: an ONNX file of your own, in place of that method's embedding.
+        shortlist: match only this many candidates closely; 0 matches all. By default the learned
+            method does as in ``find``, and the others match all.
         settings: constants to change, by name.
         plot: a picture file for the CMC curves.
         scores: an ``.npz`` file for every trial's score matrices.
-        progress: told of each trial of each method.
+        progress: told of each picture that the network sees, and each trial of each method.
     """
     names = list(dict.fromkeys([method] if isinstance(method, str) else method))
-    masks = {name: "none" if name == SHAPE_METHOD else choose(name, mask)[1] for name in names}
-    if not names or shortlist < 0:
+    masks = {name: check_method(name, mask) for name in names}
+    if not names or (shortlist or 0) < 0:
         raise UsageError("name at least one method, and a shortlist of 0 or more")
+    if (confirmed or model is not None) and DEFAULT_METHOD not in names:
+        raise UsageError(
+            f"confirmed pairs and a model of your own serve the {DEFAULT_METHOD} method alone"
+        )
     if plot:
         from resight.drawing.canvas import check_suffix
 
         check_suffix(Path(plot))
     data = read_data_set(Path(folder))
-    chosen = data.settings.changed(settings or {})
     protocol, planned = plan(data, trials, Path(splits) if splits else None, seed, probe)
     one_camera = len({sample.camera for sample in data.samples}) == 1
     drawn = len(planned)
@@ -78,29 +81,13 @@ def evaluate(
     if not planned:
         where = "in another picture" if one_camera else "on another camera"
         raise InputError(f"{folder}, read as {data.layout}: no query's person appears {where}")
-    for output in filter(None, (plot, scores)):
-        spare(Path(output), [*(s.path for s in data.samples), *([Path(splits)] if splits else [])])
+    inputs = [*(s.path for s in data.samples), *filter(None, (splits, model))]
+    spare(map(Path, filter(None, (plot, scores))), map(Path, inputs))
 
-    def load(i: int) -> Picture:
-        return resize(read_picture(data.samples[i].path).pixels, chosen.height, chosen.width)
+    pairs = [confirmed_pairs(data, trial, confirmed) for trial in planned]
+    scorer = Scorer(data, planned, pairs, masks, settings or {}, own_model(model), progress)
 
-    def figure(i: int) -> Grey:
-        return silhouette_in(data.samples[i].path).cover
-
-    limit = chosen.references
-    used = sorted(
-        {
-            i
-            for t in planned
-            for i in (*t.probes, *t.gallery, *t.reference[:limit], *t.probe_reference[:limit])
-        }
-    )
-    pictures = dict(zip(used, each(load, used), strict=True)) if names != [SHAPE_METHOD] else {}
-    covers = dict(zip(used, each(figure, used), strict=True)) if SHAPE_METHOD in names else {}
-    cameras = [sample.camera for sample in data.samples]
-    features = Features(chosen, _MEMORY if len(planned) * len(names) > 1 else 0)
-
-    runs: dict[str, list[tuple[Accuracy, float, float]]] = {name: [] for name in names}
+    runs: dict[str, list[Run]] = {name: [] for name in names}
     saved: dict[str, NDArray[Any]] = {}
     for number, trial in enumerate(planned):
         same, ignored = _truth(data, trial, one_camera)
@@ -108,13 +95,10 @@ def evaluate(
             if progress:
                 progress(sum(map(len, runs.values())), len(planned) * len(names))
             began = time.perf_counter()
-            matrix, salience = (
-                (score_shapes(covers, trial, shortlist), 0.0)
-                if name == SHAPE_METHOD
-                else score(name, mask, features, pictures, cameras, trial, shortlist)
-            )
-            seconds = time.perf_counter() - began
-            runs[name].append((accuracy(matrix, same, ignored, _CURVE), salience, seconds))
+            matrix, salience, firsts = scorer.score(name, trial, pairs[number], shortlist)
+            seconds, found = time.perf_counter() - began, accuracy(matrix, same, ignored, _CURVE)
+            outcomes = None if firsts is None else first_matches(matrix, same, ignored, firsts)
+            runs[name].append(Run(found, salience, seconds, outcomes))
             if scores:
                 saved[f"{name}/{number}"] = matrix
         if scores:
@@ -126,11 +110,12 @@ def evaluate(
     if scores:
         with writing(Path(scores)), Path(scores).open("wb") as file:
             np.savez(file, allow_pickle=False, **saved)
+    protocol += f", {confirmed:,} confirmed pairs" if confirmed else ""
     if plot:
         from resight.drawing.curves import draw_cmc
 
         draw_cmc({r.method: r.cmc for r in results}, f"{data.layout}: {protocol}", Path(plot))
-    queries = sum(run[0].queries for run in runs[names[0]])
+    queries = sum(run.accuracy.queries for run in runs[names[0]])
     unmatched = sum(len(trial.probes) for trial in planned) - queries
     first = results[0]
     return Evaluation(

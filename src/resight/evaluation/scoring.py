@@ -2,18 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from resight.appearance import colour
+from resight.appearance.adaptation import SAMPLE, People
 from resight.appearance.ranker import Ranker, Shot, lacks_colour
+from resight.appearance.recogniser import Query, Recogniser, Sample
 from resight.appearance.shortlist import signature, standing
-from resight.arrays import Floats, Grey, Picture
+from resight.arrays import Floats, Grey, Indices, Picture, Records
 from resight.evaluation.protocols import Trial
-from resight.measuring import describe, describe_queries
 from resight.parallel import each
 from resight.salience.features import Features
-from resight.salience.methods import choose
+from resight.salience.methods import METHODS
+from resight.salience.settings import Settings
 from resight.shape.matching import shape_scores
 
 _BATCH = 1024  # Candidates encoded at once
@@ -24,6 +27,7 @@ def score(
     mask: str | None,
     features: Features,
     pictures: Mapping[int, Picture],
+    covers: Mapping[int, Grey],
     cameras: Sequence[str],
     trial: Trial,
     shortlist: int,
@@ -32,15 +36,16 @@ def score(
     limit = features.settings.references
     sides = trial.reference[:limit], trial.probe_reference[:limit]
     tints = defaultdict(list)
-    if choose(method, mask)[0].adaptive:
+    if METHODS[method].adaptive:
         for i in (*sides[0], *sides[1]):
             tints[cameras[i]].append(colour.tint(pictures[i]))
     casts = {camera: colour.cast(np.stack(found)) for camera, found in tints.items()}
 
     def shots(members: Sequence[int]) -> list[Shot]:
-        return [Shot(pictures[i], casts.get(cameras[i])) for i in members]
+        return [Shot(pictures[i], casts.get(cameras[i]), covers.get(i)) for i in members]
 
-    photos = [Shot(pictures[i]) for i in trial.probes]  # A query photo's camera is unknown.
+    # A query photo's camera is unknown.
+    photos = [Shot(pictures[i], None, covers.get(i)) for i in trial.probes]
     ranker = Ranker(
         method, mask, features, shots(sides[0]), shots(sides[1]), grey=lacks_colour(photos)
     )
@@ -57,8 +62,44 @@ def score(
     return matrix, ranker.matcher.salience_seconds
 
 
-def score_shapes(covers: Mapping[int, Grey], trial: Trial, shortlist: int) -> Floats:
+def score_learned(
+    people: People,
+    details: Records,
+    trial: Trial,
+    confirmed: Indices,
+    shortlist: int,
+    settings: Settings,
+    *,
+    own: bool,
+) -> tuple[Floats, Floats, float]:
+    """Give a trial's scores, its first matches' probabilities, and the seconds spent on salience.
+
+    It adapts to the reference half alone, of which ``confirmed`` pairs are known to match.
+    """
+    drawn = list(dict.fromkeys([*trial.unlabelled(SAMPLE), *confirmed.ravel().tolist()]))
+    places = {number: place for place, number in enumerate(drawn)}
+    same = np.array([places[number] for number in confirmed.ravel().tolist()], np.int64).reshape(
+        -1, 2
+    )
+    known, gallery = np.array(drawn), np.array(trial.gallery)
+    sample = Sample(people[known], lambda some: details[known[some]], same)
+    recogniser = Recogniser(
+        sample, people[gallery], lambda some: details[gallery[some]], settings, own=own
+    )
+    matrix = np.empty((len(trial.probes), len(gallery)), np.float32)
+    firsts = np.empty(len(matrix), np.float32)
+    for row, i in enumerate(trial.probes):
+        photo = replace(people[i : i + 1], cameras=np.array([""]))  # Its camera is unknown.
+        ranked = recogniser.rank(
+            Query(photo, details[i : i + 1]), np.arange(len(gallery)), shortlist
+        )
+        matrix[row, ranked.order], firsts[row] = ranked.scores, ranked.probabilities[0]
+    return matrix, firsts, recogniser.matcher.salience_seconds
+
+
+def score_shapes(
+    queries: Mapping[int, Floats], outlines: Mapping[int, Floats], trial: Trial, shortlist: int
+) -> Floats:
     """Give a trial's probes x gallery scores by shape context."""
-    _, queries = describe_queries([covers[i] for i in trial.probes])
-    _, gallery = describe([covers[i] for i in trial.gallery])
-    return np.stack([shape_scores([query], gallery, shortlist) for query in queries])
+    gallery = np.stack([outlines[i] for i in trial.gallery])
+    return np.stack([shape_scores([queries[i]], gallery, shortlist) for i in trial.probes])

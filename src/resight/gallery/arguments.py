@@ -7,6 +7,7 @@ from typing import Any
 from resight.errors import UsageError
 from resight.gallery.catalogue import camera_names, sighting_id
 from resight.media.files import flat
+from resight.salience.methods import DEFAULT_METHOD, SHAPE_METHOD
 from resight.times import parse_time
 
 MOST_PHOTOS = 32
@@ -28,16 +29,20 @@ def check_add(
     return None if start is None else parse_time(start)
 
 
-def check_query(pictures: int, described: bool, by_shape: bool, boxed: bool) -> None:
+def check_query(method: str, pictures: int, described: bool, boxed: bool, own_model: bool) -> None:
     """Refuse a query that is empty, too large, or of kinds that do not go together."""
-    if described and pictures:
-        raise UsageError("search by a description or by pictures: they cannot be combined")
+    if described and method != DEFAULT_METHOD:
+        raise UsageError(f"the method {method} matches pictures, not descriptions")
+    if own_model and not (pictures and method == DEFAULT_METHOD):
+        raise UsageError(
+            f"a model of your own serves a search by photo, with the {DEFAULT_METHOD} method"
+        )
     if not (described or 0 < pictures <= MOST_PHOTOS):
         raise UsageError(
             "a search needs a description, a photo or a stored sighting, and has a limit of "
             f"{MOST_PHOTOS} pictures"
         )
-    if boxed and (described or by_shape):
+    if boxed and (not pictures or method == SHAPE_METHOD):
         raise UsageError("boxes belong to photos, not to silhouettes or descriptions")
 
 

@@ -19,6 +19,8 @@ JOINED = "sightings JOIN sources ON sources.id = sightings.source"
 AMONG = "IN (SELECT value FROM json_each(?))"
 """Tests for membership in a list of any length, bound as one JSON parameter."""
 
+NOTHING_TO_DRAW = "No sighting was left to search, so there is no picture of the matches."
+
 _SIGHTING = f"SELECT sightings.id, path, camera, started, verified, box, silhouette FROM {JOINED}"
 
 
@@ -73,6 +75,11 @@ class Filter:
         return passed, db.execute(query, values).fetchone()[0]
 
 
+def among(column: str, ids: Sequence[int] | None) -> tuple[str, list[str]]:
+    """Give the SQL condition that keeps these ids, or all, and its parameters."""
+    return ("1", []) if ids is None else (f"{column} {AMONG}", [json.dumps(ids)])
+
+
 def camera_names(camera: str | Iterable[str] | None) -> tuple[str, ...]:
     """Read no camera's name, one or several."""
     if camera is None:
@@ -89,6 +96,22 @@ def source_files(db: sqlite3.Connection) -> list[Path]:
     """List the files that the sightings came from."""
     rows = db.execute("SELECT path FROM sources WHERE path IS NOT NULL")
     return [Path(os.fsdecode(path)) for (path,) in rows]
+
+
+def contents(db: sqlite3.Connection) -> object:
+    """Give something that any addition or erasure changes, as ids are never used again."""
+    return db.execute("SELECT count(*), max(id) FROM sightings").fetchone()
+
+
+def sample(db: sqlite3.Connection, count: int) -> list[int]:
+    """Draw crops by their hashes: at random, blind to order, and stable as the gallery grows."""
+    query = "SELECT id FROM sightings WHERE NOT silhouette ORDER BY digest LIMIT ?"
+    return [number for (number,) in db.execute(query, (count,))]
+
+
+def cameras(db: sqlite3.Connection) -> dict[int, str]:
+    """Give each sighting's camera."""
+    return dict(db.execute(f"SELECT sightings.id, camera FROM {JOINED}"))
 
 
 def require_cameras(db: sqlite3.Connection, cameras: Iterable[str]) -> None:

@@ -6,22 +6,21 @@ from collections import defaultdict
 import numpy as np
 
 from resight.appearance import colour, shortlist
-from resight.arrays import Floats
+from resight.arrays import Floats, Picture
 from resight.gallery import views
 from resight.gallery.catalogue import JOINED
 from resight.gallery.database import Database
 
 
-def derive(view: views.View) -> views.Derived:
+def derive(person: Picture) -> views.Derived:
     """Compute a crop's row of the ``colours`` table."""
-    person = view.person()
     tint = colour.tint(person).astype("<f4").tobytes()
     return shortlist.VERSION, tint, shortlist.signature(person).tobytes()
 
 
 def refresh(database: Database) -> None:
     """Rebuild the rows that other code made."""
-    views.refresh(database, "colours", shortlist.VERSION, derive)
+    views.refresh(database, "colours", shortlist.VERSION, lambda _, view: derive(view.person()))
 
 
 def camera_casts(db: sqlite3.Connection) -> dict[str, Floats]:

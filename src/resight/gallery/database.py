@@ -53,6 +53,26 @@ CREATE TABLE shapes (
     reading BLOB NOT NULL,
     outline BLOB NOT NULL
 );
+CREATE TABLE looks (
+    sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
+    version TEXT NOT NULL,
+    clothes BLOB NOT NULL,
+    gist BLOB NOT NULL,
+    detail BLOB NOT NULL
+);
+CREATE TABLE embeddings (
+    sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
+    version TEXT NOT NULL,
+    vector BLOB NOT NULL
+);
+CREATE TABLE verdicts (
+    first INTEGER REFERENCES sightings ON DELETE CASCADE,
+    second INTEGER REFERENCES sightings ON DELETE CASCADE,
+    same INTEGER NOT NULL,
+    time REAL NOT NULL,
+    PRIMARY KEY (first, second)
+);
+CREATE INDEX verdicts_by_second ON verdicts (second);
 CREATE TABLE forgotten (source BLOB, box TEXT, PRIMARY KEY (source, box)) WITHOUT ROWID;
 CREATE TABLE log (time REAL NOT NULL, action TEXT NOT NULL, detail TEXT NOT NULL);
 PRAGMA application_id = {_APPLICATION};
@@ -124,7 +144,7 @@ class Database:
 
 
 def log(db: sqlite3.Connection, action: str, **detail: object) -> None:
-    """Record a search or an erasure. The detail must hold no picture and no file name."""
+    """Record a search, verdict or erasure. The detail must hold no picture and no file name."""
     db.execute("INSERT INTO log VALUES (?, ?, ?)", (time.time(), action, json.dumps(detail)))
 
 

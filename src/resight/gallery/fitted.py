@@ -1,4 +1,4 @@
-"""What searches learn from a gallery, and keep in memory for the next one.
+"""What the papers' salience methods learn from a gallery, and keep in memory for the next one.
 
 None of it is ever written to disk, so erasure has nothing to hunt for there.
 """
@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from resight.appearance.ranker import Ranker, Shot
-from resight.arrays import Floats
+from resight.arrays import Floats, Grey
 from resight.errors import GalleryError
-from resight.gallery import catalogue, colours, views
+from resight.gallery import catalogue, colours, looks, views
 from resight.gallery.database import Database
 from resight.parallel import each
 from resight.salience.encoded import Encoded
@@ -40,14 +40,15 @@ class Fitted:
         self.database = database
         self._contents: object = None
         self._fitted_to: object = None
+        self._outlined = False
         self._casts: dict[str, Floats] = {}
         self._encoded: dict[int, Encoded] = {}
 
-    def catch_up(self) -> None:
+    def catch_up(self, recipe: Recipe) -> None:
         """Take in whatever has been added or erased since the last call."""
+        self._outlined = recipe.mask == "silhouette"
         with self.database.transaction() as db:
-            # Ids are never used again, so any addition or erasure changes this pair.
-            contents = db.execute("SELECT count(*), max(id) FROM sightings").fetchone()
+            contents = catalogue.contents(db)
         if contents != self._contents:
             colours.refresh(self.database)
             with self.database.transaction() as db:
@@ -56,12 +57,7 @@ class Fitted:
     def fit(self, recipe: Recipe, grey: bool) -> None:
         """Fit the ranker, unless nothing that it depends on has changed."""
         with self.database.transaction() as db:
-            # Sampling by hash is random, blind to order, and stable as the gallery grows.
-            rows = db.execute(
-                "SELECT id FROM sightings WHERE NOT silhouette ORDER BY digest LIMIT ?",
-                (recipe.settings.references,),
-            )
-            ids = [number for (number,) in rows]
+            ids = catalogue.sample(db, recipe.settings.references)
         casts = {camera: cast.tolist() for camera, cast in self._casts.items() if cast.any()}
         if (state := (recipe, grey, ids, casts)) != self._fitted_to:
             self._fitted_to, self._encoded, self.reference = None, {}, self._shots(ids)
@@ -98,7 +94,12 @@ class Fitted:
             stored, sightings = views.load(db, ids), catalogue.by_id(db, ids)
         present = [i for i in ids if i in stored]
         people = each(views.View.person, (stored[i] for i in present))
+        covers: dict[int, Grey] = {}
+        if self._outlined:
+            looks.refresh(self.database, ids=present)
+            found, details = looks.load(self.database, "detail", present)
+            covers = dict(zip(found.tolist(), details.cover, strict=True))
         return {
-            i: Shot(person, self._casts.get(sightings[i].camera))
+            i: Shot(person, self._casts.get(sightings[i].camera), covers.get(i))
             for i, person in zip(present, people, strict=True)
         }

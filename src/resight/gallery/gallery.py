@@ -8,17 +8,24 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
+from resight.description.clothing import Clothing
 from resight.description.parser import read_description
 from resight.description.terms import Term
 from resight.errors import GalleryError, UsageError
-from resight.gallery import catalogue, erasure
+from resight.gallery import catalogue, erasure, verdicts
 from resight.gallery.arguments import at_least, check_add, check_query, sighting_ids
 from resight.gallery.catalogue import Filter, camera_names, sighting_id
 from resight.gallery.database import Database
 from resight.media.files import flat, spare
 from resight.records import Added, Listing, Progress, Results, Sighting, Stats, Trait
-from resight.salience.methods import DEFAULT_METHOD, SHAPE_METHOD, choose
-from resight.salience.settings import Settings
+from resight.salience.methods import (
+    DEFAULT_METHOD,
+    METHODS,
+    SHAPE_METHOD,
+    check_method,
+    shortlist_of,
+)
+from resight.salience.settings import Settings, learned_settings
 from resight.shape.traits import check_regressor
 from resight.times import parse_age
 
@@ -27,8 +34,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
     from resight.gallery.fitted import Fitted
-
-SHORTLIST = 1000
+    from resight.gallery.recognition import Recognition
 
 File: TypeAlias = str | os.PathLike[str]
 Input: TypeAlias = "File | NDArray[np.uint8]"
@@ -47,6 +53,7 @@ class Gallery:
         self._database = database
         self._searching = threading.Lock()
         self._fitted: Fitted | None = None
+        self._recognition: Recognition | None = None
 
     @classmethod
     def open(cls, folder: File, *, create: bool = True) -> Self:
@@ -57,7 +64,7 @@ class Gallery:
 
     def close(self) -> None:
         """Release the gallery's file and memory."""
-        self._fitted = None
+        self._fitted = self._recognition = None
         self._database.close()
 
     def __enter__(self) -> Self:
@@ -107,7 +114,7 @@ class Gallery:
         self,
         *photos: "Input | Iterable[Input]",
         like: Named | Iterable[Named] | None = None,
-        describe: str | Term | Iterable[Term] | None = None,
+        describe: str | Term | Clothing | Iterable[Term | Clothing] | None = None,
         boxes: "ArrayLike | None" = None,
         regressor: str = "network",
         method: str = DEFAULT_METHOD,
@@ -116,62 +123,88 @@ class Gallery:
         camera: str | Iterable[str] | None = None,
         after: Time | None = None,
         before: Time | None = None,
-        shortlist: int = SHORTLIST,
+        model: File | None = None,
+        shortlist: int | None = None,
         settings: Mapping[str, Any] | None = None,
         explain: File | None = None,
         progress: Progress | None = None,
     ) -> Results:
-        """Rank the sightings by their likeness to one person, or their fit to a description.
+        """Rank the sightings by their likeness to one person, their fit to a description, or both.
 
         Args:
-            photos: pictures of that person. Their scores are averaged.
+            photos: pictures of that person. They count together.
             like: stored sightings of that person, which are left out of the results.
-            describe: that person's build, in words or as terms, in place of pictures.
+            describe: that person's build, clothes and bags, in words or as terms.
             regressor: what measures the traits for a description: "network" or "svr".
             boxes: the person's box in each photo; by default, the whole photo.
             method: the matching method's name. With "shape", the photos are silhouettes.
-            mask: "body" drops the patches that are usually background; "none" keeps them.
+            mask: what the papers' methods drop: "body" the patches that are usually background,
+                "silhouette" those beside each person, and "none" nothing.
             top: how many matches to return.
             camera: search only this camera, or these.
             after: search only from this time on.
             before: search only up to this time.
-            shortlist: match only this many, the closest in colour or outline; 0 matches all.
+            model: an ONNX file of your own, in place of the embedding.
+            shortlist: match only this many closely; 0 matches all.
             settings: constants to change, by name.
             explain: a picture file in which to show the first matches and their evidence.
-            progress: told of each batch of sightings matched.
+            progress: told of each batch of sightings that has to be prepared.
         """
-        by_shape = method == SHAPE_METHOD
-        choose(DEFAULT_METHOD if by_shape else method, mask)
+        check_method(method, mask)
         check_regressor(regressor)
-        top, shortlist = at_least("top", top, 1), at_least("shortlist", shortlist, 0)
-        keep, chosen = Filter.of(camera, after, before), Settings().changed(settings or {})
+        top, keep = at_least("top", top, 1), Filter.of(camera, after, before)
+        listed = shortlist_of(method) if shortlist is None else at_least("shortlist", shortlist, 0)
+        listed = listed and max(listed, top)
+        changes, learned = settings or {}, method == DEFAULT_METHOD
+        chosen = learned_settings(changes, alone=True) if learned else Settings().changed(changes)
         stored = sighting_ids([] if like is None else [like])
-        pictures = flat(photos, masks=by_shape)
-        check_query(len(pictures) + len(stored), describe is not None, by_shape, boxes is not None)
+        pictures = flat(photos, masks=method == SHAPE_METHOD)
+        given = (part is not None for part in (describe, boxes, model))
+        check_query(method, len(pictures) + len(stored), *given)
+        description = None if describe is None else read_description(describe)
         path = self._picture_file(explain, pictures)
-        if describe is not None:
-            if method != DEFAULT_METHOD:
-                raise UsageError(f"the method {method} matches pictures, not descriptions")
-            description = read_description(describe)
-            from resight.gallery.described import find_described
-
-            return find_described(self._database, description, keep, regressor, top, path)
-        self._require_kind(stored, silhouette=by_shape)
+        self._require(stored, crops=method != SHAPE_METHOD)
         from resight.gallery import query
 
-        if by_shape:
+        if method == SHAPE_METHOD:
             from resight.gallery.outlined import find_outlined
 
             covers = query.read_masks(pictures)
-            return find_outlined(self._database, covers, stored, keep, top, shortlist, path)
-        from resight.gallery import fitted, search
+            return find_outlined(self._database, covers, stored, keep, top, listed, path)
+        wanted = query.Search(query.read_photos(pictures, boxes), stored, keep, chosen, top, listed)
+        if method in METHODS:
+            from resight.gallery import fitted, search
 
-        people = query.read_photos(pictures, boxes)
-        wanted = search.Search(
-            people, stored, keep, fitted.Recipe(method, mask, chosen), top, shortlist
+            with self._searching:
+                recipe = fitted.Recipe(method, mask, chosen)
+                return search.find(self._state(), wanted, recipe, path, progress)
+        from resight.gallery import described
+
+        judged = (
+            described.judge(self._database, description, regressor, progress)
+            if description
+            else None
         )
+        if judged and not (pictures or stored):
+            return described.find_described(self._database, judged, keep, top, path)
+        from resight.gallery import recognition
+        from resight.people.own import own_model
+
         with self._searching:
-            return search.find(self._state(), wanted, path, progress)
+            self._recognition = self._recognition or recognition.Recognition(self._database)
+            return recognition.find(
+                self._recognition, wanted, own_model(model), judged, path, progress
+            )
+
+    def confirm(self, a: Named, b: Named, *, different: bool = False, undo: bool = False) -> None:
+        """Record that two sightings show one person, or two. Later searches learn from it.
+
+        A new verdict on a pair replaces the last, and ``undo`` only withdraws that.
+        """
+        if different and undo:
+            raise UsageError("give a verdict or undo one, not both")
+        with self._database.transaction(write=True) as db:
+            verdicts.record(db, sighting_id(a), sighting_id(b), None if undo else not different)
 
     def list(
         self,
@@ -216,7 +249,7 @@ class Gallery:
         return view.person().copy()
 
     def traits(self, sighting: Named, *, regressor: str = "network") -> dict[str, Trait]:
-        """Give a sighting's traits by name. Only a silhouette has any that are measurable."""
+        """Give a sighting's traits by name."""
         check_regressor(regressor)
         from resight.gallery import shapes
 
@@ -228,9 +261,9 @@ class Gallery:
         path = self._picture_file(plot, [])
         with self._database.transaction() as db:
             counts = catalogue.stats(db, self._database.size())
-        if not counts.silhouettes:
+        if not counts.sightings:
             if path:
-                raise GalleryError("the gallery has no silhouettes, so no traits to plot")
+                raise GalleryError("the gallery is empty, so it has no traits to plot")
             return counts
         from resight.gallery import shapes
 
@@ -271,19 +304,14 @@ class Gallery:
             chosen = erasure.select(db, ids, sources, cameras, age)
             if chosen and not dry_run:
                 erasure.erase(db, chosen)
-                self._fitted = None
+                self._fitted = self._recognition = None
         return tuple(chosen)
 
-    def _require_kind(self, ids: Sequence[int], *, silhouette: bool) -> None:
+    def _require(self, ids: Sequence[int], *, crops: bool) -> None:
         with self._database.transaction() as db:
-            wrong = [s.id for s in catalogue.require(db, ids) if s.silhouette != silhouette]
-        if wrong:
-            cause = (
-                "has no silhouette to match"
-                if silhouette
-                else "is a silhouette: use --method shape"
-            )
-            raise UsageError(f"sighting {wrong[0]} {cause}")
+            masks = [sighting.id for sighting in catalogue.require(db, ids) if sighting.silhouette]
+        if masks and crops:
+            raise UsageError(f"sighting {masks[0]} is a silhouette: use --method shape")
 
     def _picture_file(self, given: File | None, photos: Sequence[Any]) -> Path | None:
         """Check where a picture is to be drawn: never over a photo or a source."""
@@ -294,7 +322,7 @@ class Gallery:
         path = check_suffix(Path(given))
         with self._database.transaction() as db:
             sources = catalogue.source_files(db)
-        spare(path, [*(Path(p) for p in photos if isinstance(p, str | os.PathLike)), *sources])
+        spare([path], [*(Path(p) for p in photos if isinstance(p, str | os.PathLike)), *sources])
         return path
 
     def _state(self) -> "Fitted":

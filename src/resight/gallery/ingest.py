@@ -13,12 +13,13 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from resight.appearance.looks import look_at
 from resight.arrays import Grey, Picture
 from resight.errors import UsageError
-from resight.gallery import colours, shapes
+from resight.gallery import colours, looks, shapes
 from resight.gallery.database import Database, stored_path, stored_text
 from resight.gallery.erasure import admit
-from resight.gallery.views import Derived, View, keep
+from resight.gallery.views import Derived, Table, View, keep
 from resight.measuring import silhouette_in
 from resight.media.arrays import check_mask, check_picture, clip_boxes
 from resight.media.files import content_digest
@@ -40,7 +41,7 @@ class _Source:
     camera: str
     started: float | None
     verified: bool
-    people: dict[Box, tuple[View, Derived]]
+    people: dict[Box, tuple[View, dict[Table, Derived]]]
     silhouette: bool
 
 
@@ -72,7 +73,7 @@ def add(
 
     def prepare(item: Path | Picture) -> _Source | Skipped:
         try:
-            return _prepare(item, masks, boxes, camera, start)
+            return _prepare(database, item, masks, boxes, camera, start)
         except UnreadableError as error:
             return Skipped(error.path, error.cause)
         except OSError as error:  # The file went away after it was decoded.
@@ -110,6 +111,7 @@ def _checked_mask(array: Any) -> Grey:
 
 
 def _prepare(
+    database: Database,
     item: Path | Picture,
     masks: bool,
     boxes: ArrayLike | None,
@@ -127,17 +129,37 @@ def _prepare(
         facts = json.dumps([item.shape, camera, start and start.timestamp()]).encode()
         pixels, digest = item, hashlib.sha256(hashlib.sha256(item.data).digest() + facts).digest()
     if masks:
-        figure = silhouette_in(item, pixels) if isinstance(item, Path) else find_silhouette(pixels)
-        people = {figure.box: (View.of_silhouette(figure.cover), shapes.derive(figure.cover))}
+        figure = silhouette_in(item, pixels)
+        cut = {figure.box: View.of_silhouette(figure.cover)}
     else:
         whole = [(0, 0, pixels.shape[1], pixels.shape[0])]
         chosen = whole if boxes is None else clip_boxes(boxes, pixels.shape)
         cut = {box: View.of(pixels, box) for box in chosen}
-        people = {box: (view, colours.derive(view)) for box, view in cut.items()}
+    with database.transaction() as db:
+        known = {box for box in cut if _stored(db, _digest(digest, box, masks))}
+    people = {
+        box: (view, {} if box in known else _derive(view, masks)) for box, view in cut.items()
+    }
     started = moment.timestamp() if moment else None
     return _Source(
         digest, path, stored_text(camera or "unknown"), started, start is not None, people, masks
     )
+
+
+def _derive(view: View, silhouette: bool) -> dict[Table, Derived]:
+    if silhouette:
+        return {"shapes": shapes.derive(view, None)}
+    look = look_at(person := view.person())
+    shape = shapes.derive(view, look.cover)
+    return {"colours": colours.derive(person), "looks": looks.row(look), "shapes": shape}
+
+
+def _digest(source: bytes, box: Box, silhouette: bool) -> bytes:
+    return hashlib.sha256(source + json.dumps(box).encode() + b"mask" * silhouette).digest()
+
+
+def _stored(db: sqlite3.Connection, digest: bytes) -> bool:
+    return bool(db.execute("SELECT 1 FROM sightings WHERE digest = ?", (digest,)).fetchone())
 
 
 def _store(db: sqlite3.Connection, source: _Source, restore: bool, tally: _Tally) -> None:
@@ -148,10 +170,8 @@ def _store(db: sqlite3.Connection, source: _Source, restore: bool, tally: _Tally
     if path and path != source.path and not os.path.exists(path):
         db.execute("UPDATE sources SET path = ? WHERE id = ?", (source.path, number))
     for box, (view, derived) in source.people.items():
-        digest = hashlib.sha256(
-            source.digest + json.dumps(box).encode() + b"mask" * source.silhouette
-        ).digest()
-        if db.execute("SELECT 1 FROM sightings WHERE digest = ?", (digest,)).fetchone():
+        digest = _digest(source.digest, box, source.silhouette)
+        if _stored(db, digest):
             tally.known += 1
         elif not admit(db, source.digest, box, restore=restore):
             tally.forgotten += 1
@@ -162,7 +182,8 @@ def _store(db: sqlite3.Connection, source: _Source, restore: bool, tally: _Tally
                 db, "sightings", None, number, digest, json.dumps(box), source.silhouette
             )
             _insert(db, "views", sighting, json.dumps(view.box), view.crop)
-            keep(db, "shapes" if source.silhouette else "colours", sighting, derived)
+            for table, row in derived.items():
+                keep(db, table, sighting, row)
             tally.sightings.append(sighting)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from resight.arrays import Grey
 from resight.errors import UsageError
-from resight.gallery import catalogue, shapes, views
+from resight.gallery import catalogue, shapes
 from resight.gallery.catalogue import Filter
 from resight.gallery.database import Database
 from resight.measuring import describe, describe_queries
@@ -27,7 +27,7 @@ def find_outlined(
     explain: Path | None,
 ) -> Results:
     """Rank the silhouettes by shape context, with Hungarian assignment."""
-    stored, covers = shapes.load(database), [*masks, *_covers(database, like)]
+    stored, covers = shapes.load(database), [*masks, *shapes.figures(database, like)]
     readings, queries = describe_queries(covers)
     if (readings.pixels < FEWEST_PIXELS).any():
         raise UsageError(f"a query silhouette must be at least {FEWEST_PIXELS} pixels tall")
@@ -44,7 +44,7 @@ def find_outlined(
     passed &= stored.readings.pixels > 0
     ids, outlines = stored.ids[passed], stored.outlines[passed]
 
-    scores = shape_scores(queries, outlines, shortlist and max(shortlist, top))
+    scores = shape_scores(queries, outlines, shortlist)
     best = np.argsort(-scores, kind="stable")[:top]
     with database.transaction() as db:
         sightings = catalogue.by_id(db, ids[best].tolist())
@@ -57,10 +57,10 @@ def find_outlined(
     if explain and matches:
         from resight.drawing.shapes import MOST_FIGURES, draw_outlines
 
-        shown = _covers(database, [match.sighting.id for match in matches[:MOST_FIGURES]])
+        shown = shapes.figures(database, [match.sighting.id for match in matches[:MOST_FIGURES]])
         draw_outlines(covers[0], list(zip(matches, shown, evidence, strict=False)), explain)
     elif explain:
-        notes.append("No sighting was left to search, so there is no picture of the matches.")
+        notes.append(catalogue.NOTHING_TO_DRAW)
     results = Results(tuple(matches), None, SHAPE_METHOD, len(ids), undated, tuple(notes))
     return catalogue.logged(database, results, keep, len(masks), like)
 
@@ -69,12 +69,5 @@ def draw_sighting(database: Database, number: int, path: Path) -> None:
     """Draw a stored silhouette beside its upper torso's points and their shape contexts."""
     from resight.drawing.shapes import draw_context
 
-    covers = _covers(database, [number])
+    covers = shapes.figures(database, [number])
     draw_context(f"sighting {number}", covers[0], describe(covers)[1][0], path)
-
-
-def _covers(database: Database, ids: Sequence[int]) -> list[Grey]:
-    with database.transaction() as db:
-        catalogue.require(db, ids)
-        stored = views.load(db, ids)
-    return [stored[number].person() for number in ids]

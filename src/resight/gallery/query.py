@@ -1,7 +1,8 @@
-"""Reading the photos that a search is given."""
+"""What a search by pictures is given."""
 
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,38 @@ from numpy.typing import ArrayLike
 
 from resight.arrays import Grey, Picture
 from resight.errors import UsageError
+from resight.gallery.catalogue import Filter
 from resight.gallery.views import View
 from resight.measuring import silhouette_in
 from resight.media.arrays import box_rows, check_mask, check_picture, clip_boxes
 from resight.media.pictures import read_picture
-from resight.shape.silhouette import find_silhouette
+from resight.salience.settings import Settings
+
+
+@dataclass(frozen=True)
+class Search:
+    """Who to look for, where, and how."""
+
+    photos: list[Picture]
+    like: list[int]
+    keep: Filter
+    settings: Settings
+    top: int
+    shortlist: int
+
+    def notes(self, silhouettes: int) -> list[str]:
+        """Say what a search by photo had to leave out, or may have misread."""
+        notes = []
+        if silhouettes > 0:
+            notes.append(
+                f"Left out {silhouettes:,} silhouettes, which have no colours: search those with "
+                "--describe or --method shape."
+            )
+        if any(photo.shape[1] > photo.shape[0] for photo in self.photos):
+            notes.append(
+                "A query photo is wider than it is tall. If it is a scene, give the person's box."
+            )
+        return notes
 
 
 def read_photos(photos: Sequence[Any], boxes: ArrayLike | None) -> list[Picture]:
@@ -35,10 +63,7 @@ def read_photos(photos: Sequence[Any], boxes: ArrayLike | None) -> list[Picture]
 
 def read_masks(masks: Sequence[Any]) -> list[Grey]:
     """Find the silhouette in each mask."""
-    found = (
-        silhouette_in(Path(mask))
-        if isinstance(mask, str | os.PathLike)
-        else find_silhouette(check_mask(mask))
-        for mask in masks
+    given = (
+        Path(mask) if isinstance(mask, str | os.PathLike) else check_mask(mask) for mask in masks
     )
-    return [figure.cover for figure in found]
+    return [silhouette_in(mask).cover for mask in given]

@@ -1,72 +1,53 @@
-"""Ranking a gallery's sightings against a query."""
+"""Ranking a gallery's sightings by one of the papers' salience methods."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from resight.appearance.evidence import evidence
+from resight.appearance.looks import look_at
 from resight.appearance.ranker import Probes, Shot, lacks_colour
 from resight.appearance.shortlist import LENGTH, standing
-from resight.arrays import Picture
 from resight.gallery import catalogue
-from resight.gallery.catalogue import JOINED, Filter
+from resight.gallery.catalogue import JOINED
 from resight.gallery.fitted import Fitted, Recipe
+from resight.gallery.query import Search
 from resight.records import Match, Progress, Results
 from resight.salience.encoded import Encoded
 
 _BATCH = 256
 
 
-@dataclass(frozen=True)
-class Search:
-    """Who to look for, where, and how."""
-
-    photos: list[Picture]
-    like: list[int]
-    keep: Filter
-    recipe: Recipe
-    top: int
-    shortlist: int
-
-
 def find(
-    fitted: Fitted, search: Search, explain: Path | None, progress: Progress | None
+    fitted: Fitted, search: Search, recipe: Recipe, explain: Path | None, progress: Progress | None
 ) -> Results:
     """Shortlist by colour, match the shortlist by salience, and explain the best."""
     condition, values = search.keep.where()
-    fitted.catch_up()
+    fitted.catch_up(recipe)
     with fitted.database.transaction() as db:
         passed, undated = search.keep.count(db)
         query = f"SELECT sighting, signature FROM {JOINED} JOIN colours ON sighting = sightings.id"
         signatures = dict(db.execute(f"{query} WHERE {condition} ORDER BY sighting", values))
-    shots = [*map(Shot, search.photos), *fitted.required_shots(search.like)]
-    notes = []
-    if left_out := passed - len(signatures):
-        notes.append(
-            f"Left out {left_out:,} silhouettes, which have no colours: search those with "
-            "--describe or --method shape."
-        )
+    outlined = recipe.mask == "silhouette"
+    shots = [
+        Shot(photo, None, look_at(photo).cover if outlined else None) for photo in search.photos
+    ]
+    shots += fitted.required_shots(search.like)
+    notes = search.notes(passed - len(signatures))
     for number in search.like:
         signatures.pop(number, None)
 
-    if any(photo.shape[1] > photo.shape[0] for photo in search.photos):
-        notes.append(
-            "A query photo is wider than it is tall. If it is a scene, give the person's box."
-        )
     matches: list[Match] = []
     if signatures:
-        fitted.fit(search.recipe, lacks_colour(shots))
+        fitted.fit(recipe, lacks_colour(shots))
         probes = fitted.ranker.probes(shots)
         best = _best(fitted, probes, _shortlist(search, shots, signatures), search.top, progress)
         matches = _explained(fitted, shots, probes, best, explain)
     elif explain:
-        notes.append("No sighting was left to search, so there is no picture of the matches.")
+        notes.append(catalogue.NOTHING_TO_DRAW)
 
-    results = Results(
-        tuple(matches), None, search.recipe.method, len(signatures), undated, tuple(notes)
-    )
+    results = Results(tuple(matches), None, recipe.method, len(signatures), undated, tuple(notes))
     return catalogue.logged(fitted.database, results, search.keep, len(search.photos), search.like)
 
 
@@ -75,7 +56,7 @@ def draw_sighting(fitted: Fitted, number: int, recipe: Recipe, path: Path) -> No
     from resight.drawing import sheets
     from resight.salience.weighting import weighting_map
 
-    fitted.catch_up()
+    fitted.catch_up(recipe)
     fitted.fit(recipe, grey=False)
     (shot,) = fitted.required_shots([number])
     others = [other for i, other in fitted.reference.items() if i != number]
@@ -88,8 +69,8 @@ def draw_sighting(fitted: Fitted, number: int, recipe: Recipe, path: Path) -> No
 
 
 def _shortlist(search: Search, shots: Sequence[Shot], signatures: dict[int, bytes]) -> list[int]:
-    ids, size = list(signatures), max(search.shortlist, search.top)
-    if not search.shortlist or len(ids) <= size:
+    ids, size = list(signatures), search.shortlist
+    if not size or len(ids) <= size:
         return ids
     table = np.frombuffer(b"".join(signatures.values()), np.uint8).reshape(-1, LENGTH)
     order = standing([shot.pixels for shot in shots], table).argsort(kind="stable")

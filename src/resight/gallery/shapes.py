@@ -1,6 +1,5 @@
-"""What is derived from each stored silhouette, and its distribution in the gallery."""
+"""What is derived from each sighting's silhouette, and its distribution in the gallery."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,15 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from resight.arrays import Floats, Grey, Indices
-from resight.gallery import views
-from resight.gallery.catalogue import AMONG, require
+from resight.errors import UsageError
+from resight.gallery import looks, views
+from resight.gallery.catalogue import among, require
 from resight.gallery.database import Database
-from resight.measuring import describe, estimate
-from resight.models import trait_version
-from resight.records import Distribution
+from resight.measuring import describe, estimate, figure_of
+from resight.models import TRAITS_FILE, version
+from resight.records import Distribution, Progress
 from resight.shape.context import POINTS
 from resight.shape.estimates import Estimates
 from resight.shape.network import READING
+from resight.shape.silhouette import NoSilhouetteError
 from resight.shape.traits import TRAITS
 
 _CODE = 1  # Raise this when the same weights would give another row.
@@ -36,21 +37,50 @@ class Shapes:
         return estimate(self.readings, self.outlines, regressor)
 
 
-def derive(cover: Grey) -> views.Derived:
-    """Compute a silhouette's row of the ``shapes`` table."""
-    readings, outlines = describe([cover])
+def derive(view: views.View, cover: Grey | None) -> views.Derived:
+    """Compute a row of the ``shapes`` table: a silhouette's, or with its cover a crop's."""
+    try:
+        readings, outlines = describe([_figure(view, cover)], segmented=cover is not None)
+    except NoSilhouetteError:
+        return _version(), bytes(READING.itemsize), bytes(_OUTLINE.itemsize)
     return _version(), readings.tobytes(), outlines.astype("<f4").tobytes()
 
 
-def load(database: Database, ids: Sequence[int] | None = None) -> Shapes:
+def figures(database: Database, ids: Sequence[int]) -> list[Grey]:
+    """Give the silhouettes of sightings, all of which must exist."""
+    looks.refresh(database, ids=ids)
+    with database.transaction() as db:
+        require(db, ids)
+        stored = views.load(db, ids)
+    found = []
+    for number in ids:
+        try:
+            found.append(_figure(stored[number], _cover(database, number)))
+        except NoSilhouetteError:
+            raise UsageError(f"sighting {number} has no silhouette to match") from None
+    return found
+
+
+def load(
+    database: Database, ids: Sequence[int] | None = None, progress: Progress | None = None
+) -> Shapes:
     """Fetch these sightings' shapes, or all, first rebuilding any that other weights made."""
-    views.refresh(database, "shapes", _version(), lambda view: derive(view.person()))
+    looks.refresh(database, progress, ids)
+    views.refresh(
+        database,
+        "shapes",
+        _version(),
+        lambda number, view: derive(view, _cover(database, number)),
+        progress,
+        ids,
+    )
     with database.transaction() as db:
         require(db, ids or [])
-        among, listed = ("", []) if ids is None else (f"WHERE id {AMONG}", [json.dumps(ids)])
+        wanted, listed = among("id", ids)
         rows = db.execute(
             "SELECT id, coalesce(reading, zeroblob(?)), coalesce(outline, zeroblob(?)) "
-            f"FROM sightings LEFT JOIN shapes ON sighting = id AND version = ? {among} ORDER BY id",
+            f"FROM sightings LEFT JOIN shapes ON sighting = id AND version = ? "
+            f"WHERE {wanted} ORDER BY id",
             (READING.itemsize, _OUTLINE.itemsize, _version(), *listed),
         ).fetchall()
     readings, outlines = (b"".join(row[i] for row in rows) for i in (1, 2))
@@ -76,5 +106,13 @@ def distributions(shapes: Shapes, regressor: str, plot: Path | None) -> dict[str
     }
 
 
+def _figure(view: views.View, cover: Grey | None) -> Grey:
+    return view.person() if cover is None else figure_of(cover, *view.size)
+
+
+def _cover(database: Database, number: int) -> Grey | None:
+    return next(iter(looks.load(database, "detail", [number])[1].cover), None)
+
+
 def _version() -> str:
-    return f"{_CODE}-{trait_version()}"
+    return f"{_CODE}-{version(TRAITS_FILE)}-{looks.current()}"

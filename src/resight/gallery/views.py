@@ -6,21 +6,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from resight.arrays import Grey, Picture
+from resight.arrays import Grey, Picture, resize
+from resight.gallery import catalogue
 from resight.gallery.catalogue import AMONG
 from resight.gallery.database import Database
 from resight.media import pictures
 from resight.media.arrays import cut
-from resight.parallel import each
-from resight.records import Box
-from resight.salience.grid import resize
+from resight.parallel import run_all
+from resight.records import Box, Progress
 
 _MARGIN = 0.08  # Of the box, on each side, where the picture has it
 _LONGEST = 320  # Pixels
+_BATCH = 100
 
-Table = Literal["colours", "shapes"]
-"""Crops have a row in the first, and silhouettes in the second."""
-Derived = tuple[str, bytes, bytes]
+Table = Literal["colours", "looks", "embeddings", "shapes"]
+"""Crops have a row in each, and silhouettes in the last alone."""
+Derived = tuple[str, *tuple[bytes, ...]]
 """Such a row, less its sighting. It begins with the version of the code that made it."""
 
 
@@ -51,6 +52,12 @@ class View:
         """Keep a silhouette whole, and without loss."""
         return cls(pictures.encode(cover), (0, 0, cover.shape[1], cover.shape[0]))
 
+    @property
+    def size(self) -> tuple[int, int]:
+        """The person's height and width."""
+        left, top, right, bottom = self.box
+        return bottom - top, right - left
+
     def person(self) -> Picture:
         """Decode the person, without the margin. A silhouette comes back grey."""
         return cut(pictures.decode(self.crop), self.box)
@@ -66,27 +73,36 @@ def load(db: sqlite3.Connection, ids: Sequence[int]) -> dict[int, View]:
 
 def keep(db: sqlite3.Connection, table: Table, sighting: int, derived: Derived) -> None:
     """Store a sighting's derived row, unless the sighting has been erased meanwhile."""
+    marks = ", ?" * len(derived)
     db.execute(
-        f"INSERT OR REPLACE INTO {table} SELECT id, ?, ?, ? FROM sightings WHERE id = ?",
+        f"INSERT OR REPLACE INTO {table} SELECT id{marks} FROM sightings WHERE id = ?",
         (*derived, sighting),
     )
 
 
 def refresh(
-    database: Database, table: Table, version: str, derive: Callable[[View], Derived]
+    database: Database,
+    table: Table,
+    version: str,
+    derive: Callable[[int, View], Derived],
+    progress: Progress | None = None,
+    ids: Sequence[int] | None = None,
 ) -> None:
-    """Rebuild rows that are missing or from another version, in resumable batches."""
+    """Rebuild all rows, or these, that are missing or from another version. It can resume."""
+    among, listed = catalogue.among("id", ids)
     with database.transaction() as db:
         rows = db.execute(
             f"SELECT id FROM sightings LEFT JOIN {table} ON sighting = id "
-            "WHERE silhouette = ? AND version IS NOT ?",
-            (table == "shapes", version),
+            f"WHERE silhouette <= ? AND version IS NOT ? AND {among}",
+            (table == "shapes", version, *listed),
         )
         stale = [sighting for (sighting,) in rows]
-    for first in range(0, len(stale), 1000):
+    for first in range(0, len(stale), _BATCH):
+        if progress:
+            progress(first, len(stale))
         with database.transaction() as db:
-            views = load(db, stale[first : first + 1000])
-        rebuilt = each(derive, views.values())
+            views = load(db, stale[first : first + _BATCH])
+        rebuilt = run_all(lambda pair: derive(*pair), list(views.items()))
         with database.transaction(write=True) as db:
             for sighting, derived in zip(views, rebuilt, strict=True):
                 keep(db, table, sighting, derived)

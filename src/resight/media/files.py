@@ -76,14 +76,19 @@ def _detour(path: Path, root: Path) -> bool:
     return target != path and (path.is_relative_to(target) or target.is_relative_to(root))
 
 
-def spare(output: Path | None, inputs: Iterable[Path]) -> None:
+def spare(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
     """Refuse to write a result over a file that the job reads."""
-    if output is None or not os.path.exists(output):
-        return
-    for path in inputs:
-        with suppress(OSError):
-            if output.samefile(path):
-                raise UsageError(f"writing {output} would overwrite an input: choose another name")
+
+    def identities(paths: Iterable[Path]) -> Iterator[tuple[tuple[int, int], Path]]:
+        for path in paths:
+            with suppress(OSError):
+                status = path.stat()
+                yield (status.st_dev, status.st_ino), path
+
+    existing = dict(identities(outputs))
+    for identity, _ in identities(inputs if existing else ()):
+        if output := existing.get(identity):
+            raise UsageError(f"writing {output} would overwrite an input: choose another name")
 
 
 @contextmanager
@@ -94,3 +99,11 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a path to write to, which takes this one's place only once it is whole."""
+    partial = path.with_suffix(".partial" + path.suffix)
+    yield partial
+    partial.replace(path)

@@ -1,4 +1,4 @@
-"""The weights that ship with the package, as plain arrays."""
+"""The weights that ship with the package."""
 
 from functools import cache
 from pathlib import Path
@@ -9,6 +9,8 @@ from resight.arrays import Floats
 from resight.media.files import content_digest
 
 TRAITS_FILE = Path(__file__).with_name("traits.npz")
+COLOURLESS_FILE = Path(__file__).with_name("colourless.npy")
+PERSON_FILE = Path(__file__).with_name("person.onnx")
 
 
 @cache
@@ -19,6 +21,12 @@ def trait_weights() -> dict[str, Floats]:
 
 
 @cache
-def trait_version() -> str:
-    """Name the weights by their content."""
-    return content_digest(TRAITS_FILE).hex()[:16]
+def colourless_axes() -> Floats:
+    """Load the directions in which an embedding moves when its picture loses its colours."""
+    return np.asarray(np.load(COLOURLESS_FILE, allow_pickle=False), np.float32)
+
+
+@cache
+def version(weights: Path) -> str:
+    """Name a file of weights by its content."""
+    return content_digest(weights).hex()[:16]

@@ -5,17 +5,8 @@ from functools import cache
 import cv2
 import numpy as np
 
-from resight.arrays import Floats, Indices, Picture
+from resight.arrays import Floats, Indices, Picture, resize
 from resight.salience.settings import Settings
-
-
-def resize(picture: Picture, height: int, width: int) -> Picture:
-    """Stretch an RGB picture to a size, without aliasing."""
-    if picture.shape[:2] == (height, width):
-        return picture
-    shrinks = picture.shape[0] >= height and picture.shape[1] >= width
-    how = cv2.INTER_AREA if shrinks or picture.size > 12 * height * width else cv2.INTER_LINEAR
-    return np.asarray(cv2.resize(picture, (width, height), interpolation=how))
 
 
 def prepare(picture: Picture, settings: Settings) -> Picture:

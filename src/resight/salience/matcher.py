@@ -8,14 +8,15 @@ import numpy as np
 from resight.arrays import Floats, Picture, Positions
 from resight.parallel import each, in_slices, run_all, single_threaded_blas
 from resight.salience import outliers, priors, sdalf
-from resight.salience.correspondence import Patches, adjacency_search, patch_similarity
+from resight.salience.correspondence import Patches, adjacency_search
 from resight.salience.dlabsift import colour_directions, soften
 from resight.salience.encoded import Encoded
 from resight.salience.features import Features
 from resight.salience.methods import Method
 from resight.salience.ocsvm import ocsvm_salience
 from resight.salience.projection import Projection
-from resight.salience.similarity import patch_scores
+from resight.salience.settings import Settings
+from resight.salience.similarity import match_terms
 
 FEWEST_REFERENCES = 10
 """With fewer, nothing can be called unusual, and all patches weigh alike."""
@@ -24,6 +25,11 @@ _ENOUGH_REFERENCES = 50  # Up to here, salience is evened out by as much as refe
 _SAMPLE = 32  # Reference pictures from each side that set the projection, bounds and hubness
 _PROBES = 32  # Pictures a task: whole vectors of patches, and results that stay in the cache
 _CANDIDATES = 128
+
+
+def trust_in(references: int, settings: Settings) -> float:
+    """Give the share of its full effect that salience has with so many references."""
+    return min(1, references / min(_ENOUGH_REFERENCES, settings.references))
 
 
 class Matcher:
@@ -58,14 +64,12 @@ class Matcher:
             side[: self.settings.references] for side in (reference, probe_reference) if len(side)
         ]
         self._plentiful = min(map(len, sides)) >= min(FEWEST_REFERENCES, self.settings.references)
-        self._trust = min(
-            1, min(map(len, sides)) / min(_ENOUGH_REFERENCES, self.settings.references)
-        )
+        self._trust = trust_in(min(map(len, sides)), self.settings)
         self._kind = method.salience if self._plentiful else None
 
         self.keep = np.ones(self.settings.grid, bool)
         self._centring = np.ones(self.keep.size, np.float32)
-        if mask == "body" or method.head:
+        if mask == "body" or (method.head and mask == "none"):
             guesses = each(features.foreground, (picture for side in sides for picture in side))
             occupied = priors.occupancy(guesses)
             if method.adaptive:
@@ -114,13 +118,8 @@ class Matcher:
 
     def terms(self, probes: Encoded, candidates: Encoded) -> tuple[Floats, Positions]:
         """Give Eq. 16's terms and their matches' positions, as candidates x kept x probes."""
-        found = adjacency_search(probes.patches, candidates.patches, self.settings.slack, self.keep)
-        similarity = patch_similarity(found.squared_distance, self.settings.sigma)
-        mine = probes.salience[:, self.keep.ravel()]
-        terms = patch_scores(
-            similarity, found.position, mine, candidates.salience, self.settings.epsilon
-        )
-        return terms, found.position
+        mine, theirs = (probes.patches, probes.salience), (candidates.patches, candidates.salience)
+        return match_terms(*mine, *theirs, self.settings, self.keep)
 
     def _similarity(self, probes: Encoded, candidates: Encoded) -> Floats:
         tiles = [
@@ -187,11 +186,7 @@ class Matcher:
             )
             if self._kind == "knn":
                 return outliers.knn_salience(distances, settings.knn_share)[None]
-            factor = outliers.density_factor(
-                distances, outliers.outlier_threshold(distances, settings.mu)
-            )
-            density = outliers.density_salience(factor, settings.density_sigma)
-            return np.stack([outliers.distance_salience(distances, settings.beta), density])
+            return outliers.distance_and_density(distances, settings)
 
         if self._kind == "ocsvm":
             batches = (patches[i : i + 512] for i in range(0, len(patches), 512))

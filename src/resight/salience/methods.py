@@ -5,7 +5,7 @@ from typing import Literal
 
 from resight.errors import UsageError
 
-MASKS = ("none", "body")
+MASKS = ("none", "body", "silhouette")
 
 
 @dataclass(frozen=True)
@@ -40,16 +40,22 @@ METHODS = {
     "esdc-knn": Method("knn", sdalf=True),
     "esdc-ocsvm": Method("ocsvm", sdalf=True),
 }
-DEFAULT_METHOD = "adaptive"
+DEFAULT_METHOD = "learned"
+"""It is not made of these parts: it ranks by the person network's embedding and patches."""
 SHAPE_METHOD = "shape"
-"""The one method that is not made of these parts: it matches silhouettes."""
-METHOD_NAMES = ", ".join([*METHODS, SHAPE_METHOD])
+"""Nor is this, which matches silhouettes."""
+METHOD_NAMES = ", ".join([DEFAULT_METHOD, *METHODS, SHAPE_METHOD])
 
 
-def choose(name: str, mask: str | None) -> tuple[Method, str]:
-    """Look a method up, with ``mask`` or else its own."""
-    if name not in METHODS:
+def shortlist_of(method: str) -> int:
+    """Give how many sightings a search matches closely, unless it is told otherwise."""
+    return 100 if method == DEFAULT_METHOD else 1000
+
+
+def check_method(name: str, mask: str | None) -> str:
+    """Refuse an unknown method or mask, and give the mask that the method will run with."""
+    if name not in (DEFAULT_METHOD, *METHODS, SHAPE_METHOD):
         raise UsageError(f"unknown method {name!r}: choose from {METHOD_NAMES}")
     if mask is not None and mask not in MASKS:
         raise UsageError(f"unknown mask {mask!r}: choose from {', '.join(MASKS)}")
-    return METHODS[name], mask or METHODS[name].mask
+    return (mask or METHODS[name].mask) if name in METHODS else "silhouette"

@@ -8,6 +8,7 @@ import numpy as np
 
 from resight.arrays import Floats
 from resight.salience.correspondence import Correspondence
+from resight.salience.settings import Settings
 
 
 def sorted_distances(found: Correspondence) -> Floats:
@@ -41,6 +42,13 @@ def density_factor(distances: Floats, threshold: Floats) -> Floats:
 def density_salience(factor: Floats, sigma: float) -> Floats:
     """Make a patch with few close neighbours the more salient (Eq. 11)."""
     return np.asarray(np.exp(factor * np.float32(-0.5 / sigma**2)))
+
+
+def distance_and_density(distances: Floats, settings: Settings) -> Floats:
+    """Stack the two halves of Eq. 1: unscaled distance salience, and density salience."""
+    factor = density_factor(distances, outlier_threshold(distances, settings.mu))
+    density = density_salience(factor, settings.density_sigma)
+    return np.stack([distance_salience(distances, settings.beta), density])
 
 
 def combined_salience(density: Floats, distance: Floats, alpha: float) -> Floats:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from resight.arrays import Flags, Floats, Picture
-from resight.salience.grid import coverage, resize
+from resight.arrays import Flags, Floats, Picture, resize
+from resight.salience.grid import coverage
 from resight.salience.settings import Settings
 
 

@@ -140,3 +140,19 @@ class Settings:
     def depth(self) -> int:
         """The length of one dLabSift descriptor."""
         return 3 * (self.bins * len(self.scales) + self.cells**2 * self.orientations)
+
+
+LEARNED = Settings(patch=8, step=8, slack=1, sigma=0.6)
+"""Those of matching on the person network's grid of patches."""
+OF_MATCHING = ("slack", "references", "alpha", "beta", "mu", "density_sigma", "sigma", "epsilon")
+"""The constants that mean something there. The others describe dLabSift, or other methods."""
+
+
+def learned_settings(changes: Mapping[str, Any], *, alone: bool) -> Settings:
+    """Change the default method's constants. ``alone``: no other method can use the rest."""
+    changed = LEARNED.changed({name: changes[name] for name in OF_MATCHING if name in changes})
+    if alone and (others := [name for name in changes if name not in OF_MATCHING]):
+        raise UsageError(
+            f"the learned method has no setting {others[0]!r}: choose from {', '.join(OF_MATCHING)}"
+        )
+    return changed

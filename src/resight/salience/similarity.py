@@ -2,8 +2,28 @@
 
 import numpy as np
 
-from resight.arrays import Floats, Positions
+from resight.arrays import Flags, Floats, Positions
+from resight.salience.correspondence import Patches, adjacency_search, patch_similarity
+from resight.salience.settings import Settings
 from resight.salience.simd import at, kernel
+
+
+def match_terms(
+    probes: Patches,
+    mine: Floats,
+    others: Patches,
+    theirs: Floats,
+    settings: Settings,
+    keep: Flags | None = None,
+) -> tuple[Floats, Positions]:
+    """Match patches that have these saliences, and give Eq. 16's terms and the matches' places.
+
+    Both are others x kept patches x probes.
+    """
+    found = adjacency_search(probes, others, settings.slack, keep)
+    similarity = patch_similarity(found.squared_distance, settings.sigma)
+    mine = mine if keep is None else mine[:, keep.ravel()]
+    return patch_scores(similarity, found.position, mine, theirs, settings.epsilon), found.position
 
 
 def patch_scores(

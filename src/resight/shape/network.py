@@ -19,6 +19,7 @@ READING = np.dtype(
         ("side", "?"),
         ("headless", "?"),  # The top of the head is cut off
         ("sliced", "?"),  # A side of the trunk is
+        ("segmented", "?"),  # The person network cut it from a crop
         ("pixels", "<u2"),  # The silhouette's height
     ]
 )
@@ -40,7 +41,7 @@ def inputs(profiles: Floats, pixels: Floats, weights: Weights) -> Floats:
     return np.hstack([scaled, np.log(pixels / 128, dtype=np.float32)[:, None]])
 
 
-def read(covers: Sequence[Grey], weights: Weights) -> "np.recarray":
+def read(covers: Sequence[Grey], weights: Weights, *, segmented: bool = False) -> "np.recarray":
     """Give a ``READING`` of each silhouette, averaged with that of its mirror image."""
     profiles = np.stack([row_profile(cover) for cover in covers])
     pixels = np.array([len(cover) for cover in covers], np.float32)
@@ -57,9 +58,10 @@ def read(covers: Sequence[Grey], weights: Weights) -> "np.recarray":
     return np.rec.fromarrays(
         [
             weights["mean"] + weights["spread"] * means.clip(-6, 6),
-            weights["spread"] * weights["calibration"] * np.exp(scales.clip(-3, 1)),
+            weights["spread"] * weights["calibration"][int(segmented)] * np.exp(scales.clip(-3, 1)),
             np.where(shown < WHOLE, shown.clip(0.2), 1),
             *(view[:, -len(FLAGS) :] > 0).T,
+            np.full(len(covers), segmented),
             pixels,
         ],
         READING,

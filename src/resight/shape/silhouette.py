@@ -72,6 +72,13 @@ def find_silhouette(mask: Grey) -> Silhouette:
     return Silhouette(cover, (left, top, left + width, top + height))
 
 
+def largest_piece(mask: Grey) -> Grey:
+    """Keep the largest piece of a mask of 0 and 255, inside a frame of background."""
+    count, labels, sizes, _ = cv2.connectedComponentsWithStats(mask)
+    largest = 1 + sizes[1:, cv2.CC_STAT_AREA].argmax() if count > 1 else -1
+    return np.pad(255 * (labels == largest).view(np.uint8), 4)
+
+
 def resampled(cover: Grey, height: int, width: int) -> Grey:
     """Resize a silhouette, averaging four samples a pixel. OpenCV's exact mean is far slower."""
     if cover.shape == (height, width):

@@ -1,5 +1,6 @@
 """Avatars' silhouettes with the flaws of real masks, and what a network should say of each."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -8,8 +9,12 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from resight.arrays import Floats, Grey
+from resight.avatars.fabrics import clouds
+from resight.avatars.photos import VIEWS, Photo
 from resight.avatars.shots import Shot, public_shots
-from resight.parallel import CORES
+from resight.measuring import figure_of
+from resight.parallel import CORES, stream
+from resight.people.network import see
 from resight.records import Progress
 from resight.shape.silhouette import NoSilhouetteError, find_silhouette
 
@@ -31,6 +36,7 @@ class Example:
     side: bool
     headless: bool
     sliced: bool
+    segmented: bool = False
 
 
 def make_examples(seed: int, avatars: int, progress: Progress | None) -> list[Example]:
@@ -43,6 +49,29 @@ def make_examples(seed: int, avatars: int, progress: Progress | None) -> list[Ex
         if progress:
             progress(examples[-1].avatar + 1, avatars)
     return examples
+
+
+def segmented_examples(
+    photos: Sequence[Photo], seed: int, progress: Progress | None
+) -> list[Example]:
+    """Cut silhouettes from photos, ``VIEWS`` of an avatar, with the person network."""
+    random, examples = np.random.default_rng(seed), []
+    covers = stream(lambda photo: see(photo.picture).cover, photos)
+    for number, (photo, cover) in enumerate(zip(photos, covers, strict=True)):
+        if progress:
+            progress(number, len(photos))
+        height, width, _ = photo.picture.shape
+        width = round(width * np.exp(random.normal(0, 0.05)))  # Crops are often stretched.
+        with suppress(NoSilhouetteError):
+            truth = photo.traits, photo.shown, False, _sideways(photo.yaw), False, False
+            examples.append(
+                Example(figure_of(cover, height, width), number // VIEWS, *truth, segmented=True)
+            )
+    return examples
+
+
+def _sideways(yaw: float) -> bool:
+    return bool(abs(np.sin(np.radians(yaw))) > _SIDE)
 
 
 def _chunk(seed: int, avatars: range) -> list[Example]:
@@ -72,8 +101,7 @@ def _example(shot: Shot, random: np.random.Generator) -> Example:
         mask[:, :: random.choice([-1, 1])][:, :edge] = 0
     sliced = bool(np.count_nonzero(mask) < _UNSLICED * area)
     mask = _roughened(_stranger(mask, random) if stranger else mask, random)
-    side = abs(np.sin(np.radians(shot.camera.yaw))) > _SIDE
-    cover = find_silhouette(mask).cover
+    side, cover = _sideways(shot.camera.yaw), find_silhouette(mask).cover
     return Example(cover, shot.avatar, shot.traits, shown, stranger, side, crown > 0.035, sliced)
 
 
@@ -115,5 +143,4 @@ def _stranger(mask: Grey, random: np.random.Generator) -> Grey:
 
 
 def _clouds(random: np.random.Generator, shape: tuple[int, ...], cells: np.integer) -> Floats:
-    coarse = random.standard_normal((cells, cells // 2 + 1), np.float32)
-    return np.asarray(cv2.resize(coarse, shape[::-1], interpolation=cv2.INTER_CUBIC), np.float32)
+    return clouds(random, shape, (int(cells), int(cells) // 2 + 1))

@@ -7,25 +7,28 @@ from pathlib import Path
 import numpy as np
 from sklearn.svm import SVR
 
-from resight.arrays import Floats
+from resight.arrays import Flags, Floats
+from resight.media.files import replacing
 from resight.parallel import each
 from resight.records import Progress
 from resight.shape import estimates, network, svr
 from resight.shape.context import upper_torso
 from resight.shape.profile import row_profile
+from resight.training.album import HELD_OUT
 from resight.training.examples import Example
 from resight.training.networks import fit_networks
 
-_HELD_OUT = 1000  # Avatars
-_SUPPORT = 2000
+_SUPPORT = 2600
 _GAMMAS, _COSTS = (1 / 16, 1 / 4, 1), (1, 4)
 
 
 def train(examples: Sequence[Example], seed: int, progress: Progress | None) -> dict[str, Floats]:
     """Fit the networks and the SVR, and calibrate both on avatars that they have not seen."""
-    held = min(_HELD_OUT, (examples[-1].avatar + 1) // 4)
-    seen = [example for example in examples if example.avatar >= held]
-    unseen = [example for example in examples if example.avatar < held and not example.stranger]
+    last = {example.segmented: example.avatar for example in examples}
+    held = [example.avatar <= last[example.segmented] // HELD_OUT for example in examples]
+    seen = [example for example, out in zip(examples, held, strict=True) if not out]
+    unseen = [e for e, out in zip(examples, held, strict=True) if out and not e.stranger]
+    cut = np.array([example.segmented for example in unseen])
 
     profiles = np.stack(each(row_profile, (example.cover for example in seen)))
     logs = _logs(seen)
@@ -34,15 +37,15 @@ def train(examples: Sequence[Example], seed: int, progress: Progress | None) -> 
         "scale": profiles[:20_000].std(axis=(0, 1)) + 0.03,
         "mean": logs.mean(axis=0),
         "spread": logs.std(axis=0),
-        "calibration": np.ones(logs.shape[1], np.float32),
+        "calibration": np.ones((2, logs.shape[1]), np.float32),
     }
     targets = (logs - weights["mean"]) / weights["spread"]
     weights |= fit_networks(profiles, seen, targets, weights, seed, progress)
 
-    covers = [example.cover for example in unseen]
-    readings = network.read(covers, weights)
-    weights["calibration"] = _rms((readings.logs - _logs(unseen)) / readings.spreads)
-    readings = network.read(covers, weights)
+    readings = network.read([example.cover for example in unseen], weights)
+    weights["calibration"] = _rms((readings.logs - _logs(unseen)) / readings.spreads, cut)
+    readings.spreads *= weights["calibration"][cut.astype(int)]
+    readings.segmented = cut
     weights |= _fit_svr(seen, unseen, weights)
 
     by_svr = estimates.by_svr(
@@ -60,10 +63,8 @@ def train(examples: Sequence[Example], seed: int, progress: Progress | None) -> 
 def save(weights: dict[str, Floats], path: Path) -> None:
     """Write the weights whole or not at all, with the networks' matrices at half precision."""
     arrays = {k: v.astype(np.float16 if k[0] == "w" else np.float32) for k, v in weights.items()}
-    partial = path.with_name(path.name + ".partial")
-    with partial.open("wb") as file:
+    with replacing(path) as partial, partial.open("wb") as file:
         np.savez(file, allow_pickle=False, **arrays)
-    partial.replace(path)
 
 
 def _fit_svr(
@@ -78,8 +79,9 @@ def _fit_svr(
             if not (e.stranger or e.headless or e.sliced or e.side) and len(e.cover) >= 80
         ]
 
-    # One frame of each avatar. As in the paper, none is from the side.
-    taught = list({e.avatar: e for e in clear(seen)}.values())[:_SUPPORT]
+    # The largest exact mask of each avatar. As in the paper, none is from the side.
+    frames = sorted(clear(seen), key=lambda e: (e.avatar, len(e.cover)))
+    taught = list({e.avatar: e for e in frames if not e.segmented}.values())[:_SUPPORT]
     tried, outlines = clear(unseen), _outlines(taught)
     support = svr.descriptors(outlines)
     within, across = (
@@ -95,14 +97,14 @@ def _fit_svr(
             duals[model.support_, i] = model.dual_coef_[0] * spread[i]
             bias[i] += model.intercept_[0] * spread[i]
         errors = np.exp(-gamma * across) @ duals + bias - _logs(tried)
-        spreads = _rms(errors)
+        spreads = _rms(errors, np.array([example.segmented for example in tried]))
         found = {
             "gamma": np.array(gamma, np.float32),
             "duals": duals,
             "bias": bias,
             "svr_spreads": spreads,
         }
-        return float((spreads / spread).mean()), found
+        return float((spreads[0] / spread).mean()), found
 
     _, best = min((fitted(*pair) for pair in product(_GAMMAS, _COSTS)), key=lambda fit: fit[0])
     return {"support": outlines, **best}
@@ -116,5 +118,6 @@ def _outlines(examples: Sequence[Example]) -> Floats:
     return np.stack([upper_torso(example.cover, example.shown) for example in examples])
 
 
-def _rms(errors: Floats) -> Floats:
-    return np.asarray(np.sqrt(np.square(errors).mean(axis=0)))
+def _rms(errors: Floats, segmented: Flags) -> Floats:
+    """Give each trait's root mean square error in masks, and in crops."""
+    return np.sqrt([np.square(errors[kind]).mean(axis=0) for kind in (~segmented, segmented)])

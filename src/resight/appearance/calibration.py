@@ -1,0 +1,38 @@
+"""From how far each candidate stands out, to the probability that it is the person sought."""
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from resight.arrays import Floats
+
+LIKELY = 0.5
+"""The probability from which a person counts as found."""
+
+# These are fitted on VIPeR and PKU-Reid, with the person present in six searches of ten.
+SLOPE = 1.9
+"""The log odds that one more standard deviation of score is worth."""
+_ABSENT, _GROWTH = (
+    2.12,
+    0.68,
+)  # The log weight of nobody, and the power of the size that it grows by
+_KIN, _KIN_SLOPE = 0.47, 14  # The likeness at which two sightings are as likely one person as two
+_SPREAD, _SPREAD_POWER = 0.1, 0.3
+
+
+def probabilities(scores: Floats, spread: float, likeness: Floats) -> Floats:
+    """Weigh each candidate against the others, and against the person's being absent.
+
+    Two sightings of one person are no rivals, so each candidate also has its kin's weight.
+
+    Args:
+        scores: every candidate's, in standard deviations above strangers, the best first.
+        spread: that deviation. Where it is small, a score of so many of them means a little less.
+        likeness: that of the first few candidates to each other.
+    """
+    weights = SLOPE * (spread / _SPREAD) ** _SPREAD_POWER * scores.astype(float)
+    shares = softmax(np.append(weights, _ABSENT + _GROWTH * np.log(len(scores) + 2)))[:-1]
+    kin = expit(_KIN_SLOPE * (likeness - _KIN))
+    np.fill_diagonal(kin, 1)
+    shares[: len(kin)] = kin @ shares[: len(kin)]
+    # A better score is never the less likely.
+    return np.asarray(np.minimum.accumulate(shares), np.float32)

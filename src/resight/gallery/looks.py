@@ -1,0 +1,70 @@
+"""What the person network, or a user's own, makes of each stored crop."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from resight.appearance.looks import CLOTHES, DETAIL, GIST, Look, look_at
+from resight.arrays import Floats, Indices
+from resight.gallery import views
+from resight.gallery.catalogue import among
+from resight.gallery.database import Database
+from resight.models import PERSON_FILE, version
+from resight.people.own import OwnModel
+from resight.records import Progress
+
+_CODE = 1  # Raise this when the same weights would give another row.
+_KINDS = {"gist": GIST, "clothes": CLOTHES, "detail": DETAIL}
+
+
+def current() -> str:
+    """Name the code and the weights that make rows now."""
+    return f"{_CODE}-{version(PERSON_FILE)}"
+
+
+def row(look: Look) -> views.Derived:
+    """Give one crop's row of the ``looks`` table."""
+    return current(), look.clothes.tobytes(), look.gist.tobytes(), look.detail.tobytes()
+
+
+def refresh(
+    database: Database, progress: Progress | None = None, ids: Sequence[int] | None = None
+) -> None:
+    """Rebuild all the rows, or these, that other weights made."""
+    views.refresh(
+        database, "looks", current(), lambda _, view: row(look_at(view.person())), progress, ids
+    )
+
+
+def load(
+    database: Database, column: str, ids: Sequence[int] | None = None
+) -> tuple[Indices, "np.recarray"]:
+    """Fetch one record of every crop, or of those of these that exist, in order of id."""
+    found, blob = _fetch(database, "looks", column, current(), ids)
+    return found, np.frombuffer(blob, _KINDS[column]).view(np.recarray)
+
+
+def own_embeddings(
+    database: Database, model: OwnModel, progress: Progress | None
+) -> tuple[Indices, Floats]:
+    """Give every crop's embedding by a user's model. The gallery keeps the last such model's."""
+
+    def derive(_: int, view: views.View) -> views.Derived:
+        return model.version, model(view.person()).astype("<f2").tobytes()
+
+    views.refresh(database, "embeddings", model.version, derive, progress)
+    found, blob = _fetch(database, "embeddings", "vector", model.version, None)
+    return found, np.frombuffer(blob, "<f2").reshape(len(found), -1 if blob else 0).astype(
+        np.float32
+    )
+
+
+def _fetch(
+    database: Database, table: views.Table, column: str, made_by: str, ids: Sequence[int] | None
+) -> tuple[Indices, bytes]:
+    wanted, listed = among("sighting", ids)
+    with database.transaction() as db:
+        query = f"SELECT sighting, {column} FROM {table} WHERE version = ? AND {wanted} ORDER BY 1"
+        rows: list[Any] = db.execute(query, (made_by, *listed)).fetchall()
+    return np.array([number for number, _ in rows], np.int64), b"".join(blob for _, blob in rows)

@@ -1,0 +1,228 @@
+"""Searching a gallery with the default ranker."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from resight.appearance.adaptation import SAMPLE, People
+from resight.appearance.calibration import LIKELY
+from resight.appearance.looks import DETAIL, look_at_all
+from resight.appearance.patches import Marked
+from resight.appearance.recogniser import Query, Ranked, Recogniser, Sample
+from resight.arrays import Indices, Picture, Records
+from resight.errors import GalleryError
+from resight.gallery import catalogue, looks, views
+from resight.gallery.arguments import MOST_PHOTOS
+from resight.gallery.database import Database
+from resight.gallery.described import Judged
+from resight.gallery.query import Search
+from resight.gallery.verdicts import Verdicts
+from resight.people.own import OwnModel
+from resight.records import Match, Progress, Results
+from resight.salience.methods import DEFAULT_METHOD
+from resight.salience.settings import LEARNED, Settings
+
+_MOST_VERDICTS = 2000  # Of each kind, the newest, to learn from
+
+
+class Recognition:
+    """A gallery's embeddings, and a recogniser adapted to them. None of it is written to disk."""
+
+    ids: Indices
+    people: People
+    recogniser: Recogniser
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self._fitted_to: object = None
+
+    def catch_up(
+        self, model: OwnModel | None, settings: Settings, progress: Progress | None
+    ) -> None:
+        """Fit again if sightings or verdicts have come or gone, or the recipe has changed."""
+        with self.database.transaction() as db:
+            contents, self.verdicts = catalogue.contents(db), Verdicts.load(db)
+        if (
+            state := (contents, self.verdicts, model and model.version, settings)
+        ) == self._fitted_to:
+            return
+        self._fitted_to = None
+        looks.refresh(self.database, progress)
+        self.ids, gists = looks.load(self.database, "gist")
+        grey, vectors = gists.grey, gists.embedding.astype(np.float32)
+        if model:
+            found, vectors = looks.own_embeddings(self.database, model, progress)
+            self.ids, mine, theirs = np.intersect1d(self.ids, found, return_indices=True)
+            grey, vectors = grey[mine], vectors[theirs]
+        with self.database.transaction() as db:
+            cameras, drawn = catalogue.cameras(db), catalogue.sample(db, SAMPLE)
+        self.people = People(
+            vectors, grey, np.array([cameras.get(i, "") for i in self.ids.tolist()], str)
+        )
+        if len(self.ids):
+            self.recogniser = Recogniser(
+                self._sample(drawn), self.people, self.details, settings, own=bool(model)
+            )
+        self._fitted_to = state
+
+    def details(self, indices: Indices) -> Records:
+        """Fetch sightings' patches. Those of one that has just been erased are blank."""
+        wanted = self.ids[indices]
+        found, records = looks.load(self.database, "detail", wanted.tolist())
+        details, there = np.zeros(len(wanted), DETAIL), np.isin(wanted, found)
+        details[there] = records[found.searchsorted(wanted[there])]
+        return details
+
+    def query(
+        self, photos: Sequence[Picture], stored: Sequence[int], model: OwnModel | None
+    ) -> Query:
+        """Gather one person's photos and stored sightings."""
+        if missing := np.setdiff1d(stored, self.ids).tolist():
+            raise GalleryError(f"the gallery has no sighting {missing[0]}")
+        indices = self.ids.searchsorted(stored)
+        people, details = [self.people[indices]], [self.details(indices)]
+        if photos:
+            seen, detail = look_at_all(photos, model)
+            people, details = [seen, *people], [detail, *details]
+        members = np.flatnonzero(np.isin(self._sampled, indices))
+        return Query(People.join(people), np.concatenate(details), members)
+
+    def _sample(self, drawn: Sequence[int]) -> Sample:
+        kinds = self.verdicts.same, self.verdicts.different
+        pairs = [np.array(kind[:_MOST_VERDICTS], np.int64).reshape(-1, 2) for kind in kinds]
+        pairs = [kind[np.isin(kind, self.ids).all(axis=1)] for kind in pairs]
+        chosen = np.array(
+            [*dict.fromkeys([*drawn, *np.vstack(pairs).ravel().tolist(), self.ids[0]])]
+        )
+        self._sampled = sampled = self.ids.searchsorted(chosen[np.isin(chosen, self.ids)])
+        places = np.empty(len(self.ids), np.int64)
+        places[sampled] = np.arange(len(sampled))
+        same, different = (places[self.ids.searchsorted(kind)] for kind in pairs)
+        return Sample(
+            self.people[sampled], lambda some: self.details(sampled[some]), same, different
+        )
+
+
+def find(
+    state: Recognition,
+    search: Search,
+    model: OwnModel | None,
+    judged: Judged | None,
+    explain: Path | None,
+    progress: Progress | None,
+) -> Results:
+    """Rank, and explain the best. Verdicts on the query's own sightings outrank any score."""
+    state.catch_up(model, search.settings, progress)
+    with state.database.transaction() as db:
+        passed, undated = search.keep.count(db)
+        kept = np.isin(state.ids, search.keep.ids(db))
+    notes = search.notes(passed - int(kept.sum()))
+    among = np.flatnonzero(kept & ~np.isin(state.ids, search.like))
+    matches: list[Match] = []
+    if len(among):
+        person = state.verdicts.person(search.like)
+        stored = [*search.like, *sorted(person.intersection(state.ids.tolist()) - {*search.like})]
+        stored = stored[: MOST_PHOTOS - len(search.photos)]
+        verdicts = dict.fromkeys(state.verdicts.others(person), False) | dict.fromkeys(person, True)
+        query = state.query(search.photos, stored, model)
+        ranked = _ranked(state, query, among, search, verdicts, judged)
+        matches = _explained(state, ranked, search.top, verdicts, calibrated=not model)
+        if judged:
+            matches = [judged.annotated(match) for match in matches]
+        if explain and matches:
+            _draw(state, ranked, matches, search.photos, stored, explain)
+    elif explain:
+        notes.append(catalogue.NOTHING_TO_DRAW)
+    if judged:
+        notes = [*judged.notes(state.ids[among], matches), *notes]
+    found = None if model else any((match.probability or 0) >= LIKELY for match in matches)
+    reading = judged.reading if judged else ()
+    results = Results(
+        tuple(matches), found, DEFAULT_METHOD, len(among), undated, tuple(notes), reading
+    )
+    return catalogue.logged(state.database, results, search.keep, len(search.photos), search.like)
+
+
+def _ranked(
+    state: Recognition,
+    query: Query,
+    among: Indices,
+    search: Search,
+    verdicts: dict[int, bool],
+    judged: Judged | None,
+) -> Ranked:
+    """Rank apart those confirmed, those open and those refused, so that none rivals another."""
+    ids = state.ids[among]
+    known = np.array([verdicts.get(number, 0.5) for number in ids.tolist()])
+    evidence = np.zeros(len(ids), np.float32)
+    if judged:
+        evidence[np.isin(ids, judged.ids)] = judged.ranking.evidence[np.isin(judged.ids, ids)]
+    groups = []
+    for certainty in np.unique(known)[::-1]:
+        group = known == certainty
+        ranked = state.recogniser.rank(query, among[group], search.shortlist, evidence[group])
+        sure = np.full(group.sum(), certainty, np.float32)
+        groups.append(ranked if certainty == 0.5 else replace(ranked, probabilities=sure))
+    columns = (
+        np.concatenate([getattr(g, name) for g in groups])
+        for name in ("order", "scores", "probabilities")
+    )
+    order, scores, probabilities = columns
+    return Ranked(order, scores, probabilities, groups[0].probes)
+
+
+def _explained(
+    state: Recognition, ranked: Ranked, top: int, verdicts: dict[int, bool], *, calibrated: bool
+) -> list[Match]:
+    best = ranked.order[:top]
+    with state.database.transaction() as db:
+        sightings = catalogue.by_id(db, state.ids[best].tolist())
+    marked, matches = state.recogniser.marked(best), []
+    for rank, number in enumerate(state.ids[best].tolist()):
+        if number in sightings:  # Another process may have erased it since.
+            probability = float(ranked.probabilities[rank]) if calibrated else None
+            why = state.recogniser.matcher.explain(ranked.probes, marked[rank])
+            matches.append(
+                Match(
+                    sightings[number],
+                    float(ranked.scores[rank]),
+                    probability,
+                    *why,
+                    confirmed=verdicts.get(number),
+                )
+            )
+    return matches
+
+
+def _draw(
+    state: Recognition,
+    ranked: Ranked,
+    matches: Sequence[Match],
+    photos: Sequence[Picture],
+    stored: Sequence[int],
+    path: Path,
+) -> None:
+    from resight.drawing.sheets import MOST_MATCHES, Portrait, draw_matches
+
+    def portrait(pixels: Picture, marked: Marked) -> Portrait:
+        return Portrait(pixels, marked.salience[0] * (marked.salience[0] > 0.1))
+
+    ids = [match.sighting.id for match in matches[:MOST_MATCHES]]
+    with state.database.transaction() as db:
+        catalogue.require(db, [*stored, *ids])
+        crops = {number: view.person() for number, view in views.load(db, [*stored, *ids]).items()}
+    pictures, marked = (
+        [*photos, *map(crops.__getitem__, stored)],
+        state.recogniser.marked(state.ids.searchsorted(ids)),
+    )
+    pairs = [
+        (
+            match,
+            portrait(pictures[match.photo], ranked.probes[match.photo]),
+            portrait(crops[number], marked[i]),
+        )
+        for i, (match, number) in enumerate(zip(matches, ids, strict=False))
+    ]
+    draw_matches(pairs, LEARNED, path)

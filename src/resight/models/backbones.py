@@ -1,0 +1,48 @@
+"""The published networks that resight builds on, which are downloaded once and never changed."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from resight.errors import ModelError
+
+FOLDER_VARIABLE = "RESIGHT_MODELS"
+_FILE = "model.safetensors"
+
+
+@dataclass(frozen=True)
+class Backbone:
+    """A model on the Hugging Face Hub, at one revision."""
+
+    repository: str
+    revision: str
+
+    def file(self) -> Path:
+        """Give its weights: from the folder that the user names, or else from the Hub's cache.
+
+        The Hub's client shows a progress bar, and puts a download in place only once it is whole.
+        """
+        name = Path(self.repository).name
+        address = f"https://huggingface.co/{self.repository}/resolve/{self.revision}/{_FILE}"
+        if folder := os.environ.get(FOLDER_VARIABLE):
+            if not os.path.isfile(path := Path(folder, name, _FILE)):
+                raise ModelError(
+                    f"{FOLDER_VARIABLE} is set, but {path} is missing: save {address} there"
+                )
+            return path
+        from huggingface_hub import hf_hub_download
+
+        try:
+            return Path(hf_hub_download(self.repository, _FILE, revision=self.revision))
+        except (
+            Exception
+        ) as error:  # The client raises its HTTP library's errors as well as its own.
+            raise ModelError(
+                f"cannot download {self.repository} ({' '.join(str(error).split())}). "
+                f"On a machine with no network, save {address} as DIR/{name}/{_FILE}, and set "
+                f"{FOLDER_VARIABLE} to DIR."
+            ) from error
+
+
+DINO = Backbone("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056")
+RESNET = Backbone("timm/resnet18.a1_in1k", "491b427b45c94c7fb0e78b5474cc919aff584bbf")

@@ -1,0 +1,1 @@
+"""Seeing a person in a crop: silhouette, parts, facing and features."""

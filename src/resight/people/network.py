@@ -1,0 +1,80 @@
+"""The person network: from a crop to its parts, facing, embedding and patch features."""
+
+import threading
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from resight.arrays import Floats, Grey, Picture, resize
+from resight.errors import ModelError
+from resight.models import PERSON_FILE
+from resight.models.backbones import DINO
+from resight.people.parts import INPUT, borrows
+
+_loading = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What the network makes of one crop.
+
+    Attributes:
+        parts: each ``Part``'s probability at each pixel, stretched to ``MAP``.
+        facing: the cosine and sine of the turn from facing the camera; shorter when unsure.
+        embedding: ``LENGTH`` numbers, alike for one person.
+        patches: ``GRID`` x ``DEPTH`` features, each of unit length.
+    """
+
+    parts: Floats
+    facing: Floats
+    embedding: Floats
+    patches: Floats
+
+    @property
+    def cover(self) -> Grey:
+        """How surely each pixel is on the person, out of 255."""
+        return np.asarray(255.5 - 255 * self.parts[0], np.uint8)
+
+
+class Network:
+    """The graph in a file, with the backbone's downloaded weights."""
+
+    def __init__(self, path: Path) -> None:
+        from safetensors import SafetensorError, safe_open
+
+        from resight.models.runtime import Graph
+
+        backbone = DINO.file()
+        try:
+            with safe_open(backbone, "np") as file:
+                names = file.keys()
+                borrowed = {name: file.get_tensor(name) for name in names if borrows(name)}
+        except (SafetensorError, OSError) as error:
+            raise ModelError(f"{backbone} is damaged ({error}): download it again") from error
+        self._graph = Graph(path, borrowed)
+
+    def __call__(self, crop: Picture) -> Seen:
+        """Look at one crop. Alone in its batch, it gets the same numbers whatever is beside it."""
+        return Seen(*(output[0] for output in self._graph(resize(crop, *INPUT)[None])))
+
+
+def see(crop: Picture) -> Seen:
+    """Run the shipped network, which is loaded on the first call."""
+    with _loading:
+        network = _shipped()
+    return network(crop)
+
+
+def outline(cover: Grey, height: int, width: int) -> Grey:
+    """Give a cover as a mask of 0 and 255, at a picture's own size."""
+    return np.asarray(
+        cv2.threshold(cv2.resize(cover, (width, height)), 127, 255, cv2.THRESH_BINARY)[1]
+    )
+
+
+@cache
+def _shipped() -> Network:
+    return Network(PERSON_FILE)

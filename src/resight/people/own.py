@@ -1,0 +1,66 @@
+"""A user's own re-identification network, in place of the shipped embedding."""
+
+import os
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from resight.arrays import Floats, Picture, resize
+from resight.errors import ModelError
+from resight.media.files import content_digest
+from resight.people.parts import MEAN, SPREAD
+
+_USUAL = (1, 3, 256, 128)
+_LONGEST = 4096
+_TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16}
+
+
+class OwnModel:
+    """An ONNX file that turns a batch of ImageNet-normalised RGB crops into one vector each.
+
+    Attributes:
+        version: names the file by its content.
+    """
+
+    def __init__(self, path: Path, version: str) -> None:
+        from resight.models.runtime import Graph
+
+        self._path, self._graph, self.version = path, Graph(path), version
+        match self._graph.inputs:
+            case [given] if len(given.shape) == len(_USUAL) and given.type in _TYPES:
+                sizes = zip(given.shape, _USUAL, strict=True)
+                self._shape = [n if isinstance(n, int) and n > 0 else usual for n, usual in sizes]
+                self._type = _TYPES[given.type]
+            case _:
+                self._shape = [0, 0]
+        if self._shape[1] != 3:
+            takes = " and ".join(f"{given.type} of {given.shape}" for given in self._graph.inputs)
+            raise ModelError(
+                f"{path} takes {takes}, but must take floats, batch x 3 x height x width"
+            )
+
+    def __call__(self, crop: Picture) -> Floats:
+        """Give a crop's embedding, at unit length."""
+        planes = ((resize(crop, *self._shape[2:]) - MEAN) / SPREAD).transpose(2, 0, 1)
+        batch = np.ascontiguousarray(np.broadcast_to(planes, self._shape), self._type)
+        vector = self._graph(batch)[0].reshape(len(batch), -1)[0].astype(np.float32)
+        length = np.linalg.norm(vector)
+        if not (np.isfinite(length) and 2 <= len(vector) <= _LONGEST):
+            raise ModelError(
+                f"the first output of {self._path} is not 2 to {_LONGEST:,} finite numbers"
+            )
+        return np.asarray(vector / max(length, 1e-12), np.float32)
+
+
+_loaded = lru_cache(1)(OwnModel)
+
+
+def own_model(path: str | os.PathLike[str] | None) -> OwnModel | None:
+    """Load the model that a user names, unless it is the last one and has not changed."""
+    if path is None:
+        return None
+    try:
+        return _loaded(Path(path), content_digest(Path(path)).hex())
+    except OSError as error:
+        raise ModelError(f"cannot read the model {path}: {error.strerror}") from error
