@@ -76,7 +76,8 @@ def probabilities():
         rows = np.array(rows, float)
         print(
             f"{name}, {present} people: calibration error {calibration_error(rows[:present]):.3f} "
-            f"when all are present, {calibration_error(rows):.3f} when half are; found for "
+            f"when all are present, {calibration_error(rows[: present * 5 // 3]):.3f} when six in "
+            f"ten are, {calibration_error(rows):.3f} when half are; found for "
             f"{rows[present:, 2].mean():.0%} of the absent, and rightly for "
             f"{rows[:present, 1:].all(axis=1).mean():.0%} of the present"
         )

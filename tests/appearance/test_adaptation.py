@@ -67,7 +67,7 @@ def test_the_smallest_samples_work(count):
 
 def chances(leading, strangers, kin):
     scores = np.append(leading, np.sort(np.random.default_rng(0).normal(size=strangers))[::-1])
-    return probabilities(scores, 0.1, np.full((len(leading),) * 2, kin, float))
+    return probabilities(scores, 0.1, np.full((len(leading),) * 2, kin, float), 1)
 
 
 def test_a_score_means_less_in_a_larger_gallery():
@@ -76,5 +76,5 @@ def test_a_score_means_less_in_a_larger_gallery():
 
 
 def test_sightings_of_one_person_share_their_probability_and_rivals_split_it():
-    assert chances([8, 8], 300, 0.9)[:2] == pytest.approx([1, 1], abs=0.02)
+    assert chances([8, 8], 300, 0.95)[:2] == pytest.approx([1, 1], abs=0.02)
     assert chances([8, 8], 300, 0)[:2] == pytest.approx([0.5, 0.5], abs=0.02)

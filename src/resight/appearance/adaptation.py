@@ -16,7 +16,7 @@ SAMPLE = 1500
 _TWIN = 0.55  # The likeness from which two sightings on one camera count as one person
 _FEW = 8  # So many people's mean is half trusted to be their camera's
 _CAMERA_DOUBT = 0.03
-_COMMON = 10.0  # What many people share is damped, once it adds up to this
+_COMMON = 30.0  # What many people share is damped, once it adds up to this
 _CONFIRMED, _GUESSED = 0.35, 0.6  # The same for what differs within such pairs
 _GAIN = 0.002
 _FEWEST_PAIRS = 20
@@ -67,6 +67,7 @@ class Space:
 
     Attributes:
         crowd: the indices of the sample, without one person's repeats on a camera.
+        repeats: how many of the sample there are for each of those.
         guessed: the pairs that it took for one person and learnt from; none if that did not help.
     """
 
@@ -76,6 +77,7 @@ class Space:
         rough = unit(head - head.sum(axis=0) / (len(head) + SAMPLE // 10))
         twins = (rough @ rough.T > _TWIN) & (sources[:, None] == sources)
         self.crowd = order[~np.tril(twins, -1).any(axis=1)]
+        self.repeats = len(head) / len(self.crowd)
         vectors, sources = sample.vectors[self.crowd], sample.sources[self.crowd]
         self._mean, self._sources = _trusted_mean(vectors), np.unique(sources)
         offsets = [_trusted_mean(vectors[sources == name] - self._mean) for name in self._sources]

@@ -9,17 +9,17 @@ LIKELY = 0.5
 """The probability from which a person counts as found."""
 
 # These are fitted on VIPeR and PKU-Reid, with the person present in six searches of ten.
-SLOPE = 1.9
+SLOPE = 2.14
 """The log odds that one more standard deviation of score is worth."""
-_ABSENT, _GROWTH = (
-    2.12,
-    0.68,
-)  # The log weight of nobody, and the power of the size that it grows by
-_KIN, _KIN_SLOPE = 0.47, 14  # The likeness at which two sightings are as likely one person as two
+# The log weight of nobody, and the power of the gallery's size that it grows by
+_ABSENT, _GROWTH = 2.46, 0.98
+# The likeness at which two sightings are as likely one person as two. It is lower in a gallery
+# that sees each person more often.
+_REPEATS, _KIN, _KIN_SLOPE = (1, 3), (0.65, 0.36), 14
 _SPREAD, _SPREAD_POWER = 0.1, 0.3
 
 
-def probabilities(scores: Floats, spread: float, likeness: Floats) -> Floats:
+def probabilities(scores: Floats, spread: float, likeness: Floats, repeats: float) -> Floats:
     """Weigh each candidate against the others, and against the person's being absent.
 
     Two sightings of one person are no rivals, so each candidate also has its kin's weight.
@@ -28,10 +28,11 @@ def probabilities(scores: Floats, spread: float, likeness: Floats) -> Floats:
         scores: every candidate's, in standard deviations above strangers, the best first.
         spread: that deviation. Where it is small, a score of so many of them means a little less.
         likeness: that of the first few candidates to each other.
+        repeats: how often a camera sees one person, on average.
     """
     weights = SLOPE * (spread / _SPREAD) ** _SPREAD_POWER * scores.astype(float)
     shares = softmax(np.append(weights, _ABSENT + _GROWTH * np.log(len(scores) + 2)))[:-1]
-    kin = expit(_KIN_SLOPE * (likeness - _KIN))
+    kin = expit(_KIN_SLOPE * (likeness - np.interp(repeats, _REPEATS, _KIN)))
     np.fill_diagonal(kin, 1)
     shares[: len(kin)] = kin @ shares[: len(kin)]
     # A better score is never the less likely.

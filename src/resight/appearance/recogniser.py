@@ -16,7 +16,7 @@ Details = Callable[[Indices], Records]
 """Fetches people's ``DETAIL`` records, by their indices."""
 
 _NONE = np.empty((0, 2), np.int64)
-_PATCHES = 0.12  # Their weight beside the embedding's
+_PATCHES = 0.06  # Their weight beside the embedding's
 _HUB, _HUB_SHARE = 0.5, 0.98  # How much a candidate loses for its likeness to the crowd's nearest
 _RIVALS = 100  # Candidates that are compared with each other
 _KEPT = 5000  # Candidates whose patches stay in memory
@@ -157,8 +157,11 @@ class Recogniser:
             scores[rest] -= max(0, scores[rest[0]] - scores[best[-1]] + 1e-3)
         order = np.concatenate([best, rest])
         rivals = best[:_RIVALS]
-        places = self._lens(bool(plain[best[0]])).places[among[rivals]]
-        chances = calibration.probabilities(scores[order], spreads[best[0]], places @ places.T)
+        lens = self._lens(bool(plain[best[0]]))
+        places = lens.places[among[rivals]]
+        chances = calibration.probabilities(
+            scores[order], spreads[best[0]], places @ places.T, lens.space.repeats
+        )
         return Ranked(among[order], scores[order], chances, probes)
 
     def marked(self, candidates: Indices) -> Marked:

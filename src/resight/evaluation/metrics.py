@@ -47,10 +47,14 @@ def accuracy(
     return Accuracy(cmc, 100 * float(np.mean(precisions)), len(firsts))
 
 
-def first_matches(scores: Floats, same: Flags, ignored: Flags, probabilities: Floats) -> Floats:
-    """Give rows of a first match's probability and whether it is right, where that match counts."""
+def first_matches(scores: Floats, same: Flags, itself: Flags, probabilities: Floats) -> Floats:
+    """Give rows of a first match's probability and whether it shows the query's person.
+
+    A match on the query's own camera counts here, as its probability claims no more. The query's
+    own picture does not.
+    """
     firsts = np.arange(len(scores)), scores.argmax(axis=1)
-    return np.asarray(np.stack([probabilities, same[firsts]], axis=1)[~ignored[firsts]])
+    return np.asarray(np.stack([probabilities, same[firsts]], axis=1)[~itself[firsts]])
 
 
 def calibration_error(outcomes: Floats) -> float:

@@ -91,13 +91,14 @@ def evaluate(
     saved: dict[str, NDArray[Any]] = {}
     for number, trial in enumerate(planned):
         same, ignored = _truth(data, trial, one_camera)
+        itself = _truth(data, trial, one_camera=True)[1]
         for name in names:
             if progress:
                 progress(sum(map(len, runs.values())), len(planned) * len(names))
             began = time.perf_counter()
             matrix, salience, firsts = scorer.score(name, trial, pairs[number], shortlist)
             seconds, found = time.perf_counter() - began, accuracy(matrix, same, ignored, _CURVE)
-            outcomes = None if firsts is None else first_matches(matrix, same, ignored, firsts)
+            outcomes = None if firsts is None else first_matches(matrix, same, itself, firsts)
             runs[name].append(Run(found, salience, seconds, outcomes))
             if scores:
                 saved[f"{name}/{number}"] = matrix
