@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -34,6 +35,7 @@ def compare(crops: Crops, others: Crops) -> Floats:
     scores = np.empty([len(side) for side in given], np.float32)
     if scores.size:
         (probes, probe_details), (people, details) = (look_at_all(side, None) for side in given)
+        people = replace(people, cameras=np.full(len(people), "others"))
         drawn = shuffled(people.vectors)[:SAMPLE]
         recogniser = Recogniser(
             Sample(people[drawn], lambda some: details[drawn[some]]), people, details.__getitem__

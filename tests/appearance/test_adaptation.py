@@ -78,3 +78,8 @@ def test_a_score_means_less_in_a_larger_gallery():
 def test_sightings_of_one_person_share_their_probability_and_rivals_split_it():
     assert chances([8, 8], 300, 0.95)[:2] == pytest.approx([1, 1], abs=0.02)
     assert chances([8, 8], 300, 0)[:2] == pytest.approx([0.5, 0.5], abs=0.02)
+
+
+def test_a_poor_score_is_unlikely_however_much_it_resembles_the_best():
+    first, second = chances([8, 2], 30, 0.95)[:2]
+    assert first > 0.95 > 0.3 > second

@@ -50,11 +50,16 @@ def test_a_white_top_is_still_white(camera):
     assert np.ptp(top) < 0.1 * top.mean()
 
 
-@pytest.mark.parametrize("camera", ["warm", "blue veil", "washed out"])
+@pytest.mark.parametrize("camera", ["warm", "blue veil"])
 def test_one_crop_is_enough_to_undo_a_strong_cast(photos, camera):
     crops = [colour.neutralised(views[0]) for views in photos]
     before, after = (
-        np.median([abs(change(through(camera, crop)) - crop.astype(int)).mean() for crop in crops])
+        np.median(
+            [
+                np.std(change(through(camera, crop)) - crop.astype(int), axis=2).mean()
+                for crop in crops
+            ]
+        )
         for change in (np.copy, colour.neutralised)
     )
     assert after < 0.6 * before

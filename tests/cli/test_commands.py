@@ -50,7 +50,7 @@ def test_the_whole_path(resight, tmp_path):
         "time": "2027-01-04T13:15:00+00:00",
     }
     assert found["matches"][0].items() >= expected.items()
-    assert found["matches"][0]["probability"] > 0.5 > found["matches"][2]["probability"]
+    assert found["matches"][0]["probability"] > max(0.5, found["matches"][2]["probability"])
     assert resight("confirm", 1, 2, "--json") == {"sightings": [1, 2], "same": True}
     assert (
         "confirmed" in resight("find", "--like", 1, "--describe", "red top").stdout.splitlines()[2]

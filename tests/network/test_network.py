@@ -46,7 +46,8 @@ def test_an_embedding_depends_on_its_crop_alone(photos, tmp_path):
 
 
 def test_compare_scores_as_find_does(photos, gallery):
-    probes, others = ([views[i] for views in photos[:30]] for i in (0, 1))
+    # Crops this small are stored without loss.
+    probes, others = ([views[i][:160, :100] for views in photos[:30]] for i in (0, 1))
     scores = resight.compare(probes, others)
     assert np.mean(scores.argmax(axis=1) == np.arange(30)) > 0.7
     gallery.add(others, crops=True)

@@ -57,10 +57,12 @@ def test_held_out_errors_cannot_come_from_another_frame_of_the_same_avatar(data)
 
 def test_rebuilt_weights_have_the_shipped_form_and_have_learnt(tmp_path, walkers):
     pytest.importorskip("anny", reason="needs the train extra")
-    from resight.training.examples import make_examples
+    from resight.avatars.photos import photograph
+    from resight.training.examples import make_examples, segmented_examples
     from resight.training.regressors import save, train
 
-    save(train(make_examples(0, 100, None), 0, None), tmp_path / "weights.npz")
+    cut = segmented_examples(list(photograph(0, range(8))), 0, None)
+    save(train(make_examples(0, 100, None) + cut, 0, None), tmp_path / "weights.npz")
     with np.load(tmp_path / "weights.npz", allow_pickle=False) as arrays:
         weights = {name: arrays[name].astype(np.float32) for name in arrays}
     assert {k: v.shape[1:] for k, v in weights.items()} == {

@@ -31,9 +31,12 @@ def probabilities(scores: Floats, spread: float, likeness: Floats, repeats: floa
         repeats: how often a camera sees one person, on average.
     """
     weights = SLOPE * (spread / _SPREAD) ** _SPREAD_POWER * scores.astype(float)
-    shares = softmax(np.append(weights, _ABSENT + _GROWTH * np.log(len(scores) + 2)))[:-1]
+    absent = _ABSENT + _GROWTH * np.log(len(scores) + 2)
+    shares = softmax(np.append(weights, absent))[:-1]
     kin = expit(_KIN_SLOPE * (likeness - np.interp(repeats, _REPEATS, _KIN)))
     np.fill_diagonal(kin, 1)
     shares[: len(kin)] = kin @ shares[: len(kin)]
+    # Resembling a better match cannot make up for a poor score of one's own.
+    shares[1:] = np.minimum(shares, expit(weights - absent))[1:]
     # A better score is never the less likely.
     return np.asarray(np.minimum.accumulate(shares), np.float32)

@@ -76,7 +76,10 @@ def neutralised(picture: Picture) -> Picture:
     A red coat tints the trunk, and grass the sides, but only the camera tints every region.
     """
     small = resize(picture, 64, 24) / np.float32(255)
-    black = np.quantile(small, _DARKEST, axis=(0, 1))
+    # A saturated colour is dark in some channels, so only what is dark in all shows a veil's hue.
+    peaks = small.max(axis=2)
+    darkest = small[peaks <= np.quantile(peaks, _DARKEST)].mean(axis=0)
+    black = darkest - darkest.min() + np.quantile(small.min(axis=2), _DARKEST)
     veiled = max(np.interp(black.mean(), _HAZE, (0, 1)), np.interp(np.ptp(black), _VEIL, (0, 1)))
     # In a picture of one flat shade, nothing is black.
     veiled *= np.interp(np.quantile(small, 0.98) - black.mean(), (0.1, 0.2), (0, 1))

@@ -17,7 +17,7 @@ app = typer.Typer(no_args_is_help=True)
 Folder = Annotated[Path, Argument(metavar="DIR", help="Where to write.")]
 Seed = Annotated[int, Option(metavar="N", min=0, help="The same seed gives the same avatars.")]
 
-Families = Annotated[int, Option(metavar="N", min=10, help="Families of dressed look-alikes.")]
+Families = Annotated[int, Option(metavar="N", min=60, help="Families of dressed look-alikes.")]
 Work = Annotated[Path, Option(metavar="DIR", help="Keeps finished work, so that a run can resume.")]
 
 
