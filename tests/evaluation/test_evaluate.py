@@ -64,7 +64,7 @@ def test_wrong_labels_score_badly_and_change_no_score(viper, tmp_path):
         save(person((number + 1) % 12, 0), viper / f"cam_a/{number * 2 + 1:03}_0.bmp")
     assert evaluate(viper, **options).rank1 == 0
     np.testing.assert_allclose(
-        np.load(options["scores"])["learned/0"], np.roll(before, -1, axis=1), rtol=1e-5
+        np.load(options["scores"])["learned/0"], np.roll(before, -1, axis=1), atol=2e-4
     )
 
 

@@ -124,7 +124,7 @@ def test_the_order_and_timing_of_adding_do_not_matter(gallery, tmp_path):
             other.add(person(i), crops=True)
             other.find(person(0, 1))
         scores = [[m.score for m in g.find(person(5, 1))] for g in (gallery, other)]
-    assert scores[0] == pytest.approx(scores[1], rel=1e-4)
+    assert scores[0] == pytest.approx(scores[1], abs=1e-3)
 
 
 def test_derived_data_is_rebuilt_from_the_crops(gallery, tmp_path):

@@ -19,6 +19,7 @@ _NONE = np.empty((0, 2), np.int64)
 _PATCHES = 0.06  # Their weight beside the embedding's
 _HUB, _HUB_SHARE = 0.5, 0.98  # How much a candidate loses for its likeness to the crowd's nearest
 _RIVALS = 100  # Candidates that are compared with each other
+_DECIMALS = 4  # Past these, BLAS rounds equal pictures' scores differently by their place.
 _KEPT = 5000  # Candidates whose patches stay in memory
 # Strangers' mean and spread where there are none to measure, and how many people that is worth.
 _USUAL_LIKENESS, _USUAL_PATCHES, _WORTH = (0, 0.115), (0.155, 0.053), 10
@@ -139,7 +140,7 @@ class Recogniser:
             likeness[plain == kind], spreads[plain == kind] = self._likeness(
                 query, among[plain == kind], kind
             )
-        rough = scores + likeness
+        rough = (scores + likeness).round(_DECIMALS)
         order = np.argsort(-rough, kind="stable")
         # Equals go in together, so that the order of adding decides nothing.
         least = rough[order[: shortlist or None][-1]]
@@ -151,7 +152,7 @@ class Recogniser:
         probes = self.matcher.mark(query.details)
         weights = _PATCHES * (self._candidates.grey[among[best]] == query.people.grey.all())
         likeness[best] += weights * (self._by_patches(probes, among[best]) - likeness[best])
-        scores += likeness
+        scores = (scores + likeness).round(_DECIMALS)
         best = best[np.argsort(-scores[best], kind="stable")]
         if len(rest):  # They stay below the shortlist, in their own order.
             scores[rest] -= max(0, scores[rest[0]] - scores[best[-1]] + 1e-3)
