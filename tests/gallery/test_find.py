@@ -166,6 +166,7 @@ def test_searching_while_another_connection_adds_and_forgets(gallery, tmp_path):
         ({"describe": "slim", "method": "pridd"}, UsageError, "not descriptions"),
         ({"top": 0}, UsageError, "at least 1"),
         ({"like": range(1, 33)}, UsageError, "limit of 32"),
+        ({"like": range(1, 33), "describe": "slim"}, UsageError, "limit of 32"),
         ({"explain": "a.txt"}, UsageError, ".png"),
     ],
 )

@@ -37,7 +37,7 @@ def check_query(method: str, pictures: int, described: bool, boxed: bool, own_mo
         raise UsageError(
             f"a model of your own serves a search by photo, with the {DEFAULT_METHOD} method"
         )
-    if not (described or 0 < pictures <= MOST_PHOTOS):
+    if not (described or pictures) or pictures > MOST_PHOTOS:
         raise UsageError(
             "a search needs a description, a photo or a stored sighting, and has a limit of "
             f"{MOST_PHOTOS} pictures"
