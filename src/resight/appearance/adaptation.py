@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack
+from scipy.special import softmax
 
 from resight.arrays import Flags, Floats, Indices
 
@@ -117,8 +118,7 @@ class Space:
         nearness = (
             2 * people.vectors[unknown] @ options.T - np.vecdot(options, options)
         ) / _CAMERA_DOUBT
-        shares = np.exp(nearness - nearness.max(axis=1, keepdims=True))
-        means[unknown] = shares / shares.sum(axis=1, keepdims=True) @ options
+        means[unknown] = softmax(nearness, axis=1) @ options
         return unit(people.vectors - means)
 
     def _barred(self, sample: People, same: Indices, different: Indices) -> Flags:

@@ -65,9 +65,7 @@ def remove_cast(picture: Picture, colour: Floats) -> Picture:
         return picture
     black, light = colour
     gains = np.exp(light.min() - light)
-    return np.asarray(
-        cv2.transform(picture, np.column_stack([np.diag(gains), -255 * black * gains]))
-    )
+    return _relevelled(picture, black, gains)
 
 
 def neutralised(picture: Picture) -> Picture:
@@ -93,9 +91,7 @@ def neutralised(picture: Picture) -> Picture:
     if not (black.any() or light.any()):
         return picture
     gains = np.exp(-light) / (1 - black)
-    return np.asarray(
-        cv2.transform(picture, np.column_stack([np.diag(gains), -255 * black * gains]))
-    )
+    return _relevelled(picture, black, gains)
 
 
 def is_grey(picture: Picture) -> bool:
@@ -113,3 +109,9 @@ def is_grey(picture: Picture) -> bool:
 def to_grey(picture: Picture) -> Picture:
     """Drop a picture's colour, keeping three channels."""
     return np.asarray(cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB))
+
+
+def _relevelled(picture: Picture, black: Floats, gains: Floats) -> Picture:
+    """Take each channel's black level away, and multiply what is left."""
+    levels = np.column_stack([np.diag(gains), -255 * black * gains])
+    return np.asarray(cv2.transform(picture, levels))

@@ -9,14 +9,13 @@ from itertools import takewhile
 from resight.description import words
 from resight.description.clothing import Clothing
 from resight.description.terms import SIZES, Term, consistent
-from resight.description.wardrobe import NAMES, VOCABULARY, WORN, Wardrobe, respelt
+from resight.description.wardrobe import NAMES, SPELLINGS, VOCABULARY, WORN, Wardrobe
 from resight.description.words import NOUNS, Adjective, adjective
 from resight.errors import UsageError
 
 LONGEST = 1000
 
-_NEGATIONS = words.NOT | words.NO
-_MODIFIERS = words.VERY | words.SLIGHTLY | _NEGATIONS
+_MODIFIERS = words.VERY | words.SLIGHTLY | words.NEGATIONS
 _GRAMMAR = words.OR | words.AND | words.BREAKS | words.LINKS | words.PEOPLE | words.FILLERS
 _SUGGESTED = [
     w
@@ -69,8 +68,7 @@ def _tokens(text: str) -> list[str]:
     text = unicodedata.normalize("NFKC", text).casefold()
     text = re.sub(r"[\u2018\u2019]", "'", re.sub(r"[\u2010\u2011\u2013]", "-", text))
     text = re.sub(r"\s+", " ", re.sub(r"[\r\n\u2014]|\s-+\s", " ; ", text))
-    text = respelt(text)
-    for phrase, meaning in words.PHRASES.items():
+    for phrase, meaning in (*SPELLINGS.items(), *words.PHRASES.items()):
         text = re.sub(phrase, meaning, text)
     tokens = []
     for word in re.findall(
@@ -138,7 +136,7 @@ class _Reader:
         if not (found := adjective(self._rest[0])):
             self._unknown(said)
             return
-        self._denied = bool({*said} & _NEGATIONS) or (self._denied and self._joint in words.OR)
+        self._denied = bool({*said} & words.NEGATIONS) or (self._denied and self._joint in words.OR)
         quality = _Quality([], self._denied)
         while found:
             level = abs(found.level)
@@ -217,7 +215,7 @@ class _Reader:
         why = _HEIGHT if any(map(_is_height, strange)) else why
         self._note([*self._nouns, *waiting, *said, *strange], why)
         self._qualities, self._nouns, self._shared, self._described = [], [], [], []
-        self._either, self._opened, self._denied = False, False, bool({*said} & _NEGATIONS)
+        self._either, self._opened, self._denied = False, False, bool({*said} & words.NEGATIONS)
 
     def _close(self) -> None:
         self._stand(lambda _: True)

@@ -1,7 +1,5 @@
 """Taking the words about clothes and bags out of a description."""
 
-import re
-
 from resight.description import words
 from resight.description.clothing import BAGS, COLOURS, GARMENTS, SHADES, Clothing
 
@@ -50,7 +48,6 @@ _DRESSING = frozenset(
 )
 _DEGREES = words.VERY | words.SLIGHTLY | {"bright", "coloured", "colored", "plain", "mostly", "all"}
 _QUIET = _DEGREES | words.FILLERS | {"any", "some", "pair"}
-_NEGATIONS = words.NOT | words.NO
 _JOINTS = frozenset(("and", "&", "or", "nor", "/"))
 _STOPS = (
     words.BREAKS
@@ -59,10 +56,10 @@ _STOPS = (
     | words.AND
     | words.OR
     | _DRESSING
-    | _NEGATIONS
+    | words.NEGATIONS
     | {"over", "under"}
 )
-_SPELLINGS = {
+SPELLINGS = {
     r"\b(t|tee|sweat)[ -]?shirt\b": "shirt",
     r"\bback[ -]pack\b": "backpack",
     r"\b(shoulder|hand|shopping|carrier|messenger|duffel|sports|tote|plastic)[ -]bag\b": "bag",
@@ -75,15 +72,9 @@ _SPELLINGS = {
     r"\b(light|dark|pale) (skinned|skin|haired|hair|complexion)\b": r"\1-\2",
     r"\b(long|short)[ -]sleeved?\b": r"\1-sleeved",
 }
+"""Rewritings that give each garment and colour one word."""
 
 VOCABULARY = frozenset((*NAMES, *WORN, "bright", "coloured", "colored"))
-
-
-def respelt(text: str) -> str:
-    """Give each garment and colour one word."""
-    for phrase, meaning in _SPELLINGS.items():
-        text = re.sub(phrase, meaning, text)
-    return text
 
 
 class Wardrobe:
@@ -112,7 +103,7 @@ class Wardrobe:
         tokens, first, end = self._tokens, at, at + 1
         while self._belongs(first - 1):
             first -= 1
-        if tokens[first - 1] in _NEGATIONS and _colours(tokens[first:at]):
+        if tokens[first - 1] in words.NEGATIONS and _colours(tokens[first:at]):
             while tokens[first] not in VOCABULARY | _QUIET:  # "No glasses red top"
                 first += 1
         said = tokens[first:at]
@@ -123,7 +114,7 @@ class Wardrobe:
         if tokens[at] == "bottom" and not colours:  # A large one is hips.
             return
         first, negated = self._opening(first)
-        negated ^= end > at + 1 and bool({*said} & _NEGATIONS)
+        negated ^= end > at + 1 and bool({*said} & words.NEGATIONS)
         before, shared, denied = self._last
         if before == first - 1 and tokens[before] in _JOINTS:
             negated |= denied and tokens[before] in words.OR
@@ -171,7 +162,7 @@ class Wardrobe:
         tokens, at = self._tokens, first
         while tokens[at - 1] in _DRESSING | _QUIET and at - 1 not in self._taken:
             at -= 1
-        return (at - 1, True) if tokens[at - 1] in _NEGATIONS else (at, False)
+        return (at - 1, True) if tokens[at - 1] in words.NEGATIONS else (at, False)
 
     def _after_colours(self, at: int) -> int:
         """Give the end of the colours that start here, unless they are another thing's."""

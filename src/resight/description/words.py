@@ -94,6 +94,7 @@ SLIGHTLY = _set("slightly somewhat a_bit mildly")
 NOT = _set("not neither nor never hardly less")
 NO = _set("no without")
 """Unlike "not", these are spent on an unknown word that follows: "no glasses stocky"."""
+NEGATIONS = NOT | NO
 OR = _set("or nor to /")
 AND = _set("and & + ,")
 BREAKS = _set(". ; ! ? ( ) but with without wearing carrying holding in")

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from resight.appearance.clothes import Clothes
-from resight.appearance.looks import CLOTHES
 from resight.arrays import Indices
 from resight.description.parser import Description
 from resight.description.ranking import FEWEST, Ranking, by_clothes, by_size
@@ -108,13 +107,11 @@ def find_described(
 def _clothes(database: Database, ids: Indices) -> Clothes:
     """Give these sightings' clothes; a silhouette's are blank."""
     colours.refresh(database)
-    found, records = looks.load(database, "clothes")
+    records = looks.aligned(database, "clothes", ids)
     with database.transaction() as db:
         casts, cameras = colours.camera_casts(db), catalogue.cameras(db)
-    aligned = np.zeros(len(ids), CLOTHES).view(np.recarray)
-    aligned[np.isin(ids, found)] = records[np.isin(found, ids)]
     return Clothes.of(
-        aligned, np.array([cameras.get(number, "") for number in ids.tolist()]), casts
+        records, np.array([cameras.get(number, "") for number in ids.tolist()]), casts
     )
 
 

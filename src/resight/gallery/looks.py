@@ -45,6 +45,14 @@ def load(
     return found, np.frombuffer(blob, _KINDS[column]).view(np.recarray)
 
 
+def aligned(database: Database, column: str, ids: Indices) -> "np.recarray":
+    """Fetch one record for each of these sightings, in their order; blank where there is none."""
+    found, records = load(database, column, ids.tolist())
+    wanted, there = np.zeros(len(ids), records.dtype), np.isin(ids, found)
+    wanted[there] = records[found.searchsorted(ids[there])]
+    return wanted.view(np.recarray)
+
+
 def own_embeddings(
     database: Database, model: OwnModel, progress: Progress | None
 ) -> tuple[Indices, Floats]:

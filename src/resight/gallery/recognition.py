@@ -8,7 +8,7 @@ import numpy as np
 
 from resight.appearance.adaptation import SAMPLE, People
 from resight.appearance.calibration import LIKELY
-from resight.appearance.looks import DETAIL, look_at_all
+from resight.appearance.looks import look_at_all
 from resight.appearance.patches import Marked
 from resight.appearance.recogniser import Query, Ranked, Recogniser, Sample
 from resight.arrays import Indices, Picture, Records
@@ -69,11 +69,7 @@ class Recognition:
 
     def details(self, indices: Indices) -> Records:
         """Fetch sightings' patches. Those of one that has just been erased are blank."""
-        wanted = self.ids[indices]
-        found, records = looks.load(self.database, "detail", wanted.tolist())
-        details, there = np.zeros(len(wanted), DETAIL), np.isin(wanted, found)
-        details[there] = records[found.searchsorted(wanted[there])]
-        return details
+        return looks.aligned(self.database, "detail", self.ids[indices])
 
     def query(
         self, photos: Sequence[Picture], stored: Sequence[int], model: OwnModel | None
