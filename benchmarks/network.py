@@ -24,6 +24,7 @@ from resight.shape.traits import TRAITS
 from timing import DATA, VIPER, command, pictures, race, seconds
 
 PENN_FUDAN = Path(os.environ.get("RESIGHT_PENN_FUDAN", DATA / "PennFudanPed"))
+MARKET = Path(os.environ.get("RESIGHT_MARKET", DATA / "Market-1501-v15.09.15"))
 LABELS = Path(__file__).with_name("colour_labels.json")
 
 
@@ -49,37 +50,51 @@ def silhouettes():
     print(f"Penn-Fudan: mean IoU {np.mean(ious):.3f} over {len(ious)} people")
 
 
-def two_cameras(name, most=400):
-    """Give one file of each person on each of two cameras."""
+def two_cameras(name):
+    """Give one file of each person on each of the two cameras that have the most in common."""
     if name == "pku-reid":
         files = [(*path.stem.split("_")[:2], path) for path in sorted((DATA / name).glob("*.png"))]
     else:
-        files = [(s.person, s.camera, s.path) for s in read_data_set(DATA / name).samples]
+        samples = read_data_set(MARKET if name == "market-1501" else DATA / name).samples
+        files = [(s.person, s.camera, s.path) for s in samples if s.person]
     cameras = {}
     for index in np.random.default_rng(0).permutation(len(files)):
         person, camera, path = files[index]
         cameras.setdefault(camera, {})[person] = path
-    first, second = (cameras[camera] for camera in sorted(cameras))
-    return [(first[person], second[person]) for person in first if person in second][:most]
+    first, second = max(
+        combinations((cameras[camera] for camera in sorted(cameras)), 2),
+        key=lambda pair: len(pair[0].keys() & pair[1].keys()),
+    )
+    return [(first[person], second[person]) for person in first if person in second]
 
 
 def probabilities():
-    """Half the people are in a gallery of one camera, and all are sought with another's photos."""
-    for name in ("viper", "cuhk03-part", "pku-reid"):
-        pairs, rows = two_cameras(name), []
-        present = len(pairs) // 2
-        with tempfile.TemporaryDirectory() as folder, resight.Gallery.open(folder) as gallery:
-            gallery.add([stored for stored, _ in pairs[:present]], crops=True)
-            for stored, photo in pairs:
-                results = gallery.find(photo, top=1)
-                rows.append((results[0].probability, results[0].source == stored, results.found))
-        rows = np.array(rows, float)
+    """Share up to 600 people among one-camera galleries, and seek them with another's photos.
+
+    Each gallery is searched for its own people, and for the next one's, who are absent.
+    """
+    for name in ("market-1501", "cuhk03-part", "viper", "pku-reid"):
+        pairs = two_cameras(name)[:600]
+        size, present, absent = min(200, len(pairs) // 2), [], []
+        groups = [pairs[first : first + size] for first in range(0, len(pairs), size)]
+        for own, others in zip(groups, groups[1:] + groups[:1], strict=True):
+            with tempfile.TemporaryDirectory() as folder, resight.Gallery.open(folder) as gallery:
+                gallery.add([stored for stored, _ in own], crops=True, camera="first")
+                for rows, sought in ((present, own), (absent, others)):
+                    for stored, photo in sought:
+                        first = (results := gallery.find(photo, top=1))[0]
+                        rows.append((first.probability, first.source == stored, results.found))
+        present, absent = np.array(present, float), np.array(absent, float)
+        errors = [
+            calibration_error(np.vstack([present, absent[: round(len(absent) * share)]]))
+            for share in (0, 2 / 3, 1)
+        ]
         print(
-            f"{name}, {present} people: calibration error {calibration_error(rows[:present]):.3f} "
-            f"when all are present, {calibration_error(rows[: present * 5 // 3]):.3f} when six in "
-            f"ten are, {calibration_error(rows):.3f} when half are; found for "
-            f"{rows[present:, 2].mean():.0%} of the absent, and rightly for "
-            f"{rows[:present, 1:].all(axis=1).mean():.0%} of the present"
+            f"{name}, {len(groups)} galleries of {size}: calibration error {errors[0]:.3f} when "
+            f"all are present, {errors[1]:.3f} when six in ten are, {errors[2]:.3f} when half "
+            f"are; found for {absent[:, 2].mean():.0%} of the absent, and rightly for "
+            f"{present[:, 1:].all(axis=1).mean():.0%} of the present",
+            flush=True,
         )
 
 
@@ -117,7 +132,7 @@ def colours():
     """
     labels, shares, sheet = json.loads(LABELS.read_bytes()), [], []
     with tempfile.TemporaryDirectory() as folder, resight.Gallery.open(folder) as gallery:
-        for camera, files in enumerate(zip(*two_cameras("cuhk03-part", 600), strict=True)):
+        for camera, files in enumerate(zip(*two_cameras("cuhk03-part"), strict=True)):
             gallery.add(files, crops=True, camera=str(camera))
         for term, right in labels.items():
             found = gallery.find(describe=term)

@@ -42,7 +42,7 @@ class Scorer:
         papers = {name: mask for name, mask in masks.items() if name in METHODS}
         settings = data.settings.changed(changes)
         self._features = Features(settings, _MEMORY if len(trials) * len(papers) > 1 else 0)
-        self._learned = learned_settings(changes, alone=not papers)
+        self._learned = learned_settings(changes, alone=set(masks) == {DEFAULT_METHOD})
 
         def load(i: int) -> Picture:
             return resize(read_picture(paths[i]).pixels, settings.height, settings.width)

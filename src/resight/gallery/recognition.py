@@ -115,6 +115,8 @@ def find(
         passed, undated = search.keep.count(db)
         kept = np.isin(state.ids, search.keep.ids(db))
     notes = search.notes(passed - int(kept.sum()))
+    if judged:  # Another process may have added sightings since they were judged.
+        kept &= np.isin(state.ids, judged.ids)
     among = np.flatnonzero(kept & ~np.isin(state.ids, search.like))
     matches: list[Match] = []
     if len(among):
@@ -154,7 +156,7 @@ def _ranked(
     known = np.array([verdicts.get(number, 0.5) for number in ids.tolist()])
     evidence = np.zeros(len(ids), np.float32)
     if judged:
-        evidence[np.isin(ids, judged.ids)] = judged.ranking.evidence[np.isin(judged.ids, ids)]
+        evidence[:] = judged.ranking.evidence[np.isin(judged.ids, ids)]
     groups = []
     for certainty in np.unique(known)[::-1]:
         group = known == certainty

@@ -58,4 +58,6 @@ def check_method(name: str, mask: str | None) -> str:
         raise UsageError(f"unknown method {name!r}: choose from {METHOD_NAMES}")
     if mask is not None and mask not in MASKS:
         raise UsageError(f"unknown mask {mask!r}: choose from {', '.join(MASKS)}")
-    return (mask or METHODS[name].mask) if name in METHODS else "silhouette"
+    if name in METHODS:
+        return mask or METHODS[name].mask
+    return "silhouette" if name == DEFAULT_METHOD else "none"
