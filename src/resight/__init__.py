@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from resight.description.clothing import Clothing
 from resight.description.terms import Term
-from resight.errors import GalleryError, InputError, ModelError, ResightError, UsageError
+from resight.errors import (
+    GalleryError,
+    InputError,
+    ModelError,
+    ResightError,
+    SeveralPeopleError,
+    UsageError,
+)
 from resight.gallery import Gallery
 from resight.records import (
     Added,
@@ -18,6 +25,7 @@ from resight.records import (
     Results,
     Sighting,
     Skipped,
+    Source,
     Stats,
     TermFit,
     Trait,
@@ -43,8 +51,10 @@ __all__ = [
     "Person",
     "ResightError",
     "Results",
+    "SeveralPeopleError",
     "Sighting",
     "Skipped",
+    "Source",
     "Stats",
     "Term",
     "TermFit",

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -57,6 +57,18 @@ def stream(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def ahead(items: Iterator[_Item], count: int = 3) -> Generator[_Item, None, None]:
+    """Yield items, none of which is None, while another thread makes the next few."""
+    with ThreadPoolExecutor(1) as pool:
+        pending = deque(pool.submit(next, items, None) for _ in range(count))
+        try:
+            while (item := pending.popleft().result()) is not None:
+                pending.append(pool.submit(next, items, None))
+                yield item
         finally:
             pool.shutdown(cancel_futures=True)
 

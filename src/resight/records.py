@@ -1,10 +1,11 @@
 """The typed results that the library returns. The command line prints them as JSON."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import overload
+from typing import Any, overload
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom in pixels; the last two lie just outside the box."""
@@ -23,9 +24,10 @@ class Sighting:
         camera: the camera's name.
         start: seconds into the source at which it begins; None for a picture.
         end: the same for its end.
-        time: the local clock time; None where that is unknown.
+        time: the local clock time at which it begins; None where that is unknown.
+        end_time: the same for its end.
         time_verified: true if the user gave the time, false if the file only claims it.
-        box: where the person is in the upright source picture.
+        box: where the person is in the upright picture, or in the frame of their best view.
         silhouette: whether it was added as a mask. It then has a shape, and no colours.
     """
 
@@ -35,9 +37,37 @@ class Sighting:
     start: float | None
     end: float | None
     time: datetime | None
+    end_time: datetime | None
     time_verified: bool
     box: Box
     silhouette: bool
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file or an array that has been added.
+
+    Attributes:
+        source: the file; None for an array.
+        camera: the camera's name.
+        time: the local clock time at its start; None where that is unknown.
+        time_verified: true if the user gave the time, false if the file only claims it.
+        duration: a video's seconds; None for a picture.
+        sightings: how many the gallery has from it.
+        complete: false for a video that an interrupted ``add`` has not finished.
+        damage: what was found wrong with it, if anything.
+        sha256: the hash of its content.
+    """
+
+    source: Path | None
+    camera: str
+    time: datetime | None
+    time_verified: bool
+    duration: float | None
+    sightings: int
+    complete: bool
+    damage: str | None
+    sha256: str
 
 
 @dataclass(frozen=True)
@@ -214,6 +244,7 @@ class Added:
         forgotten: how many were left out because they had been erased before.
         skipped: the inputs that could not be read.
         notes: what the user should know.
+        sources: each input that the gallery now has, with the camera and start that it took.
     """
 
     sightings: tuple[int, ...]
@@ -221,6 +252,7 @@ class Added:
     forgotten: int
     skipped: tuple[Skipped, ...]
     notes: tuple[str, ...]
+    sources: tuple[Source, ...]
 
 
 @dataclass(frozen=True)
@@ -271,7 +303,7 @@ class Stats:
 
     Attributes:
         sightings: how many it has.
-        sources: how many files and arrays they came from.
+        sources: how many files and arrays have been added.
         cameras: the number of sightings on each camera.
         undated: how many sightings have no clock time.
         first: the earliest clock time.
@@ -290,3 +322,20 @@ class Stats:
     bytes: int
     silhouettes: int
     traits: dict[str, Distribution]
+
+
+def sighting_keys(sighting: Sighting) -> dict[str, object]:
+    """Give a sighting's JSON keys."""
+    keys = vars(sighting).copy()
+    return {"sighting": keys.pop("id"), **keys}
+
+
+def to_json(document: object) -> str:
+    """Write records as one JSON document."""
+
+    def convert(value: Any) -> object:
+        if isinstance(value, datetime):
+            return value.isoformat()
+        return str(value) if isinstance(value, Path) else vars(value)
+
+    return json.dumps(document, default=convert)

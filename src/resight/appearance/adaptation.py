@@ -18,7 +18,7 @@ _TWIN = 0.55  # The likeness from which two sightings on one camera count as one
 _FEW = 8  # So many people's mean is half trusted to be their camera's
 _CAMERA_DOUBT = 0.03
 _COMMON = 30.0  # What many people share is damped, once it adds up to this
-_CONFIRMED, _GUESSED = 0.35, 0.6  # The same for what differs within such pairs
+_CONFIRMED, _GUESSED, _TRACKED = 0.35, 0.6, 0.6  # The same for what differs within such pairs
 _GAIN = 0.002
 _FEWEST_PAIRS = 20
 
@@ -65,6 +65,7 @@ class Space:
         sample: unlabelled people. Those past the first ``SAMPLE`` serve only in pairs.
         same: pairs of indices into those, confirmed to be one person.
         different: pairs confirmed not to be.
+        drifts: differences between two views of one track.
 
     Attributes:
         crowd: the indices of the sample, without one person's repeats on a camera.
@@ -72,7 +73,9 @@ class Space:
         guessed: the pairs that it took for one person and learnt from; none if that did not help.
     """
 
-    def __init__(self, sample: People, same: Indices, different: Indices) -> None:
+    def __init__(
+        self, sample: People, same: Indices, different: Indices, drifts: Floats | None = None
+    ) -> None:
         order = shuffled(sample.vectors[:SAMPLE])
         sources, head = sample.sources[order], sample.vectors[order]
         rough = unit(head - head.sum(axis=0) / (len(head) + SAMPLE // 10))
@@ -89,6 +92,8 @@ class Space:
         scatter += _scatter(centred[self.crowd], _COMMON) + _scatter(
             _gaps(centred, same), _CONFIRMED
         )
+        if drifts is not None:
+            scatter += _scatter(drifts, _TRACKED)
         barred = self._barred(sample, same, different)
         self.guessed = self.crowd[_self_taught(centred[self.crowd], scatter, barred)]
         self._gaps = _gaps(centred, self.guessed)

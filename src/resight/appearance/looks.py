@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from resight.appearance.adaptation import People
+from resight.appearance.adaptation import People, unit
 from resight.appearance.colour import is_grey, neutralised, to_grey
 from resight.arrays import Floats, Grey, Picture, resize
 from resight.media.pictures import read_picture
@@ -76,6 +76,35 @@ def look_at_all(
             progress(i + 1, len(crops))
     vectors = np.array(own or gists.embedding, np.float16).astype(np.float32)  # As they are stored
     return People(vectors, gists.grey, np.full(len(crops), "")), details
+
+
+def pooled(views: Sequence[Look]) -> tuple[Look, Floats]:
+    """Sum up one person's views, the best first, and give the gap between the least alike two.
+
+    The patches are the best view's. A view from which colour has gone, or come, is left out.
+    """
+    best = views[0]
+    views = [view for view in views if view.gist.grey == best.gist.grey]
+    if len(views) == 1:
+        return best, np.empty(0, np.float32)
+    vectors = np.concatenate([view.gist.embedding for view in views]).astype(np.float32)
+    worn = np.concatenate([view.clothes for view in views]).view(np.recarray)
+    gist, clothes = best.gist.copy(), best.clothes.copy()
+    gist.embedding[0], clothes.scene[0] = unit(vectors.sum(axis=0)), worn.scene.mean(axis=0)
+    clothes.facing[0] = worn.facing[behind := worn.facing[:, 0].argmin()]
+    areas = worn.areas.astype(np.float32)
+    clothes.areas[0] = areas.mean(axis=0)
+    # A backpack is judged from the views that could show one.
+    could = worn.facing[:, 0] <= max(0.3, worn.facing[behind, 0])
+    clothes.areas[0, Part.BACKPACK] = areas[could, Part.BACKPACK].mean()
+    for place, part in enumerate(WORN):  # Each view gives swatches by how much of the part it has.
+        shares = np.cumsum(areas[:, part] + 1e-6)
+        steps = np.arange(SWATCHES) * 0.618 % 1 * shares[-1]
+        clothes.swatches[0, place] = worn.swatches[
+            shares.searchsorted(steps), place, range(SWATCHES)
+        ]
+    first, second = np.unravel_index((vectors @ vectors.T).argmin(), (len(views),) * 2)
+    return Look(gist, clothes, best.detail), vectors[first] - vectors[second]
 
 
 def look_at(crop: Picture) -> Look:

@@ -27,12 +27,16 @@ _USUAL_LIKENESS, _USUAL_PATCHES, _WORTH = (0, 0.115), (0.155, 0.053), 10
 
 @dataclass(frozen=True)
 class Sample:
-    """The unlabelled people whom a recogniser adapts to, and any verdicts as pairs of indices."""
+    """The unlabelled people whom a recogniser adapts to, and what is known of them.
+
+    Verdicts are pairs of indices, and ``drifts`` are differences between two views of one track.
+    """
 
     people: People
     details: Details
     same: Indices = field(default_factory=_NONE.copy)
     different: Indices = field(default_factory=_NONE.copy)
+    drifts: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ class _Lens:
 
     def __init__(self, sample: Sample, candidates: People, drop: Floats | None) -> None:
         self._drop = drop
-        self.space = Space(self._seen(sample.people), sample.same, sample.different)
+        self.space = Space(self._seen(sample.people), sample.same, sample.different, sample.drifts)
         self.crowd, self.places = (
             self.place(sample.people[self.space.crowd]),
             self.place(candidates),

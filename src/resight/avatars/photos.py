@@ -71,7 +71,7 @@ def photograph(seed: int, families: range) -> Iterator[Photo]:
             painter = Painter(outfit, first.alike(random))
             for chosen in random.choice(_POSES, VIEWS, replace=False):
                 seen, yaw = views[chosen]
-                figure = _lit(random, seen, painter)
+                figure = lit(random, seen, painter)
                 scene = streets[random.integers(len(streets))]
                 picture, parts, shown = _staged(random, figure, scene, others)
                 parts = np.asarray(
@@ -107,7 +107,7 @@ def _view(
     return surface(posed(shape + outfit.padding, turns), camera, outfit.drapes), yaw
 
 
-def _lit(random: np.random.Generator, seen: Surface, painter: Painter) -> Figure:
+def lit(random: np.random.Generator, seen: Surface, painter: Painter) -> Figure:
     """Shade a person under the sky and a sun, with creases in their clothes."""
     colours, parts = painter.paint(seen.places, seen.zones)
     uniform, size = random.uniform, seen.mask.shape

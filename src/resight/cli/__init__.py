@@ -4,19 +4,22 @@ from typing import Annotated
 
 import typer
 
-from resight.cli import demo, evaluate, gallery, measure, train
+from resight.cli import demo, evaluate, footage, gallery, measure, train
 from resight.cli.options import GalleryFolder
 from resight.cli.output import complain
 from resight.errors import ResightError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(demo.demo)
-app.command()(gallery.add)
+app.command()(footage.add)
+app.command()(footage.edit)
 app.command()(gallery.find)
 app.command()(gallery.confirm)
 app.command("list")(gallery.list_sightings)
 app.command()(gallery.show)
+app.command()(footage.sources)
 app.command()(gallery.stats)
+app.command()(footage.export)
 app.command()(gallery.forget)
 app.command()(measure.measure)
 app.command()(evaluate.evaluate)
@@ -39,7 +42,7 @@ def _resight(
         bool, typer.Option("--version", help="Print the version.", callback=_print_version)
     ] = False,
 ) -> None:
-    """Find a person in your own pictures, by photo or description, and see why they match."""
+    """Find a person in your own footage, by photo or description, and see why they match."""
     context.obj = gallery
 
 

@@ -7,7 +7,14 @@ from typing import Annotated
 from typer import Option
 
 from resight.cli.options import Json
-from resight.cli.output import print_json, print_results, progress_bar, results_keys, say
+from resight.cli.output import (
+    print_json,
+    print_results,
+    print_sources,
+    progress_bar,
+    results_keys,
+    say,
+)
 
 
 def demo(
@@ -16,24 +23,29 @@ def demo(
     ),
     as_json: Json = False,
 ) -> None:
-    """Draw some figures, add them to a gallery of their own, and find one of them."""
-    from resight.demo import run_demo
+    """Add two clips of avatars to a gallery of their own, and search it by photo and by words."""
+    from resight.demo import DESCRIPTION, run_demo
 
-    with progress_bar("Drawing, adding and searching"):
-        shown = run_demo(folder)
+    with progress_bar("Adding two clips", counting=False) as progress:
+        shown = run_demo(folder, progress)
     if as_json:
-        print_json(
-            {
-                **results_keys(shown.results),
-                "truth": shown.truth.resolve(),
-                "picture": shown.picture,
-            }
-        )
+        searches = {
+            name: results_keys(vars(shown)[name]) for name in ("by_photo", "by_description")
+        }
+        print_json(vars(shown) | searches)
         return
-    say(f"Searching drawn figures on two cameras for {shown.query}, which a third camera took.")
-    print_results(shown.results)
-    say(f"The same figure is in {shown.truth}. Open {shown.picture} to see why each one matches.")
+    say("Added two cameras' recordings.", "bold")
+    print_sources(shown.added.sources)
+    for sought, results in (
+        (f"the person in {shown.photo}", shown.by_photo),
+        (f'"{DESCRIPTION}"', shown.by_description),
+    ):
+        print()
+        say(f"Searched for {sought}.", "bold")
+        print_results(results)
+    print()
+    say(f"Open {shown.picture} to see who was found, {shown.evidence} for why, and {shown.clip}.")
     say(
-        f"Try next: resight find --like {shown.results[0].sighting.id} --gallery "
+        f"Try next: resight find --like {shown.by_photo[0].sighting.id} --gallery "
         f"{shlex.quote(str(shown.gallery))}"
     )

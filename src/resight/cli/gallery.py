@@ -2,7 +2,9 @@
 
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import astuple
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -16,75 +18,27 @@ from resight.cli.options import (
     Before,
     Cameras,
     Constants,
+    Detector,
     GalleryFolder,
     Json,
-    Masks,
     Model,
     Regressor,
     Shortlist,
+    Sources,
     open_gallery,
     read_constants,
 )
 from resight.cli.output import complain, counted, print_json, print_table, progress_bar, say
-from resight.errors import UsageError
-from resight.gallery.arguments import check_add
+from resight.errors import SeveralPeopleError, UsageError
 from resight.gallery.catalogue import undated_note
+from resight.records import Results, sighting_keys
 from resight.salience.methods import DEFAULT_METHOD, METHOD_NAMES
-
-
-def add(
-    context: Context,
-    paths: Annotated[
-        list[str], Argument(metavar="PATH...", help="Picture files, and folders of them.")
-    ],
-    crops: Annotated[
-        bool, Option("--crops", help="Each picture is one person, already cut out.")
-    ] = False,
-    masks: Masks = False,
-    camera: Annotated[
-        str | None, Option(metavar="NAME", help="By default, each file's folder's name.")
-    ] = None,
-    start: Annotated[
-        str | None, Option(metavar="TIME", help="When the pictures were taken.")
-    ] = None,
-    restore: Annotated[bool, Option("--restore", help="Also add what forget has erased.")] = False,
-    gallery: GalleryFolder = None,
-    as_json: Json = False,
-) -> None:
-    """Add pictures of people to the gallery."""
-    check_add(crops, masks, camera, start)
-    with open_gallery(context, gallery, create=True) as opened, progress_bar("Adding") as progress:
-        added = opened.add(
-            paths,
-            crops=crops,
-            masks=masks,
-            camera=camera,
-            start=start,
-            restore=restore,
-            progress=progress,
-        )
-    for skipped in added.skipped:
-        complain(f"Skipped {skipped.source}: {skipped.cause}")
-    for note in added.notes:
-        complain(note)
-    if as_json:
-        print_json(added)
-    else:
-        others = {
-            "already in the gallery": added.known,
-            "left out as forgotten (--restore adds them)": added.forgotten,
-            "skipped": len(added.skipped),
-        }
-        rest = "".join(f"; {count:,} {what}" for what, count in others.items() if count)
-        say(f"Added {counted(len(added.sightings), 'sighting')}{rest}.")
-    if added.skipped:
-        raise typer.Exit(1)
 
 
 def find(
     context: Context,
     photos: Annotated[
-        list[Path] | None, Argument(metavar="[PHOTO...]", help="Pictures of one person.")
+        list[Path] | None, Argument(metavar="[PHOTO...]", help="Crops or scenes of one person.")
     ] = None,
     like: Annotated[
         list[str] | None, Option(metavar="SIGHTING", help="Search with a stored sighting.")
@@ -96,6 +50,11 @@ def find(
         list[str] | None,
         Option(metavar="L,T,R,B", help="The person's left, top, right and bottom; one a photo."),
     ] = None,
+    person: Annotated[
+        list[int] | None, Option(metavar="N", help="Whom to take in a scene, from 1 at the left.")
+    ] = None,
+    crops: Annotated[bool, Option("--crops", help="Take each photo whole.")] = False,
+    detector: Detector = None,
     top: Annotated[int, Option(metavar="K", help="How many matches to show.")] = 10,
     camera: Cameras = None,
     after: After = None,
@@ -115,13 +74,16 @@ def find(
     as_json: Json = False,
 ) -> None:
     """Rank the gallery's sightings by their likeness to a photo, a description, or both."""
-    with open_gallery(context, gallery) as opened, progress_bar("Matching") as progress:
-        results = opened.find(
+    with open_gallery(context, gallery) as opened:
+        search = partial(
+            opened.find,
             photos or [],
             like=like,
             describe=describe,
             regressor=regressor,
             boxes=[text.split(",") for text in box] if box else None,
+            crops=crops,
+            detector=detector,
             method=method,
             mask=mask,
             top=top,
@@ -132,14 +94,31 @@ def find(
             shortlist=shortlist,
             settings=read_constants(constants),
             explain=explain,
-            progress=progress,
         )
+        results = _asking(search, person or [], as_json)
     for note in results.notes:
         complain(note)
     if as_json:
         print_json(output.results_keys(results))
     else:
         output.print_results(results)
+
+
+def _asking(search: Callable[..., Results], picks: list[int], as_json: bool) -> Results:
+    """Search, asking whom to take in each scene if there is somebody to ask."""
+    while True:
+        try:
+            with progress_bar("Matching") as progress:
+                return search(person=picks, progress=progress)
+        except SeveralPeopleError as error:
+            if as_json:
+                print_json({"photo": error.photo, "people": error.boxes})
+            if as_json or not sys.stdin.isatty() or max(picks, default=0) > len(error.boxes):
+                raise
+            complain(str(error))
+            while not 1 <= (pick := typer.prompt("Person", type=int, err=True)) <= len(error.boxes):
+                complain(f"Give a number from 1 to {len(error.boxes)}.")
+            picks = [*picks, pick]
 
 
 def confirm(
@@ -176,10 +155,10 @@ def list_sightings(
     if listing.undated:
         complain(undated_note(listing.undated))
     if as_json:
-        print_json({**vars(listing), "sightings": [output.sighting_keys(s) for s in listing]})
+        print_json({**vars(listing), "sightings": [sighting_keys(s) for s in listing]})
         return
     if listing:
-        rows = ((s.id, s.camera, output.clock(s), output.origin(s)) for s in listing)
+        rows = ((s.id, s.camera, output.clock(s), output.whereabouts(s)) for s in listing)
         print_table(("sighting", "camera", "time", "source"), rows, right=[0])
     say(f"{len(listing):,} of {counted(listing.total, 'sighting')}.", "dim")
 
@@ -190,21 +169,25 @@ def show(
     picture: Annotated[
         Path | None, Option(metavar="FILE", help="Draw it with its salience, or its outline.")
     ] = None,
+    clip: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Save its seconds of video, with the person marked."),
+    ] = None,
     gallery: GalleryFolder = None,
     as_json: Json = False,
 ) -> None:
     """Show one sighting."""
     with open_gallery(context, gallery) as opened:
-        found = opened.show(sighting, picture=picture)
+        found = opened.show(sighting, picture=picture, clip=clip)
         traits = opened.traits(found)
     if as_json:
-        print_json({**output.sighting_keys(found), "traits": traits})
+        print_json({**sighting_keys(found), "traits": traits})
         return
     missing = " (no longer there)" if found.source and not os.path.exists(found.source) else ""
     rows = {
         "camera": found.camera,
         "time": output.clock(found),
-        "source": output.origin(found) + missing,
+        "source": output.whereabouts(found) + missing,
         "box": ",".join(map(str, found.box)),
         **{
             name: f"not measurable: {trait.reason}" if trait.reason else output.trait_cell(trait)
@@ -256,10 +239,7 @@ def forget(
     sightings: Annotated[
         list[str] | None, Argument(metavar="[SIGHTING...]", help="Their numbers.")
     ] = None,
-    source: Annotated[
-        list[str] | None,
-        Option(metavar="PATH", help="Those from this file or folder; may be repeated."),
-    ] = None,
+    source: Sources = None,
     camera: Cameras = None,
     older_than: Annotated[
         str | None, Option(metavar="AGE", help="Those older than this, as in 30d.")
@@ -282,7 +262,7 @@ def forget(
             typer.confirm(
                 f"Erase {counted(len(chosen), 'sighting')} for good?", abort=True, err=True
             )
-        erased = opened.forget(chosen)
+        erased = opened.forget(chosen, source=source, camera=camera, older_than=older_than)
     if as_json:
         print_json({"forgotten": erased})
     else:

@@ -41,6 +41,13 @@ Shortlist = Annotated[
 Model = Annotated[
     Path | None, Option(metavar="FILE", help="Your own ONNX model, in place of the embedding.")
 ]
+Detector = Annotated[
+    Path | None, Option(metavar="FILE", help="Your own YOLO model in ONNX, in place of DETR.")
+]
+Sources = Annotated[
+    list[str] | None,
+    Option("--source", metavar="PATH", help="Only from this file or folder; may be repeated."),
+]
 Constants = Annotated[
     list[str] | None,
     Option(

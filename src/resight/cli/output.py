@@ -1,18 +1,25 @@
 """Showing results: tables and JSON on standard output, progress and warnings on standard error."""
 
-import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from resight.records import Match, Progress, Results, Sighting, TermFit, Trait
+from resight.records import (
+    Match,
+    Progress,
+    Results,
+    Sighting,
+    Source,
+    TermFit,
+    Trait,
+    sighting_keys,
+    to_json,
+)
 
 
 def plain(value: object) -> str:
@@ -37,13 +44,7 @@ def complain(message: str, style: str = "yellow") -> None:
 
 def print_json(document: object) -> None:
     """Print records as one JSON document."""
-
-    def convert(value: Any) -> object:
-        if isinstance(value, datetime):
-            return value.isoformat()
-        return str(value) if isinstance(value, Path) else vars(value)
-
-    print(json.dumps(document, default=convert))
+    print(to_json(document))
 
 
 def print_table(
@@ -67,7 +68,7 @@ def print_table(
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Progress | None]:
+def progress_bar(label: str, *, counting: bool = True) -> Iterator[Progress | None]:
     """Show a bar while the block runs, if there is a terminal to show it on."""
     console = Console(stderr=True)
     if not console.is_terminal:
@@ -75,7 +76,7 @@ def progress_bar(label: str) -> Iterator[Progress | None]:
         return
     from rich import progress
 
-    columns = *progress.Progress.get_default_columns(), progress.MofNCompleteColumn()
+    columns = *progress.Progress.get_default_columns(), *[progress.MofNCompleteColumn()] * counting
     with progress.Progress(*columns, console=console, transient=True) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
@@ -86,13 +87,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def sighting_keys(sighting: Sighting) -> dict[str, object]:
-    """Give a sighting's JSON keys."""
-    keys = vars(sighting).copy()
-    return {"sighting": keys.pop("id"), **keys}
-
-
-def clock(sighting: Sighting) -> str:
+def clock(sighting: Sighting | Source) -> str:
     """Show a sighting's time, marking one that only its file vouches for."""
     if sighting.time is None:
         return "-"
@@ -101,11 +96,41 @@ def clock(sighting: Sighting) -> str:
     )
 
 
-def origin(sighting: Sighting) -> str:
+def origin(sighting: Sighting | Source) -> str:
     """Show a sighting's file, briefly if it lies below the current folder."""
     with suppress(ValueError):
         return str(sighting.source.relative_to(Path.cwd())) if sighting.source else "(array)"
     return str(sighting.source)
+
+
+def elapsed(seconds: float) -> str:
+    """Show a place in a video as a player does."""
+    minutes, rest = divmod(int(seconds), 60)
+    return (
+        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+    )
+
+
+def whereabouts(sighting: Sighting) -> str:
+    """Show a sighting's file, and its place in a video."""
+    if sighting.start is None or sighting.end is None:
+        return origin(sighting)
+    return f"{origin(sighting)} {elapsed(sighting.start)}-{elapsed(sighting.end)}"
+
+
+def print_sources(sources: Sequence[Source]) -> None:
+    """Print each file's camera and start."""
+    rows = (
+        (
+            s.camera,
+            clock(s),
+            "-" if s.duration is None else elapsed(round(s.duration)),
+            s.sightings,
+            origin(s) + ("" if s.complete else " (unfinished: add it again)"),
+        )
+        for s in sources
+    )
+    print_table(("camera", "start", "length", "sightings", "source"), rows, right=[2, 3])
 
 
 def trait_cell(trait: Trait) -> str:
@@ -159,7 +184,7 @@ def _cells(match: Match, results: Results) -> dict[str, object]:
     cells |= {"camera": match.camera, "time": clock(match.sighting)}
     if pictured:
         cells["reason"] = match.reason.partition(";")[0] if match.terms else match.reason
-    return cells | {"source": origin(match.sighting)}
+    return cells | {"source": whereabouts(match.sighting)}
 
 
 def _term_cell(term: TermFit) -> str:

@@ -27,7 +27,7 @@ def _train() -> None:
 
 
 def _require_extra() -> None:
-    if not (all(map(find_spec, ("anny", "onnx", "torch")))):
+    if not (all(map(find_spec, ("anny", "torch")))):
         raise ResightError('this needs the train extra: in a clone, run pip install -e ".[train]"')
 
 
@@ -59,6 +59,17 @@ def avatars(
         print_json({"pictures": count, "folder": folder})
     else:
         say(f"Wrote {counted(count, 'picture')} and the truth about them to {folder}.")
+
+
+@app.command()
+def footage(folder: Folder) -> None:
+    """Render the demo's two clips with their true tracks, and its photo."""
+    _require_extra()
+    from resight.avatars.footage import write_footage
+
+    with progress_bar("Rendering"):
+        write_footage(folder)
+    say(f"Wrote two clips, their tracks and a photo to {folder}.")
 
 
 @app.command()

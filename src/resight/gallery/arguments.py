@@ -1,12 +1,13 @@
 """Checking what a gallery's methods are given, before any heavy work."""
 
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import date
 from typing import Any
 
 from resight.errors import UsageError
 from resight.gallery.catalogue import camera_names, sighting_id
 from resight.media.files import flat
+from resight.media.naming import Facts, Pattern
 from resight.salience.methods import DEFAULT_METHOD, SHAPE_METHOD
 from resight.times import parse_time
 
@@ -14,19 +15,15 @@ MOST_PHOTOS = 32
 
 
 def check_add(
-    located: bool, masks: bool, camera: str | None, start: str | date | None
-) -> datetime | None:
-    """Refuse wrong options to ``add``, and read its time. This needs no gallery to exist."""
+    located: bool, masks: bool, camera: str | None, start: str | date | None, pattern: str | None
+) -> tuple[Facts, Pattern | None]:
+    """Refuse wrong options to ``add``, and read the rest. This needs no gallery to exist."""
     if camera is not None:
         camera_names([camera])
     if located and masks:
         raise UsageError("masks cannot be crops or have boxes: each is one silhouette")
-    if not (located or masks):
-        raise UsageError(
-            "resight cannot find the people in a scene by itself: if each picture is one "
-            "person or one silhouette, say so (--crops or --masks), or else give their boxes"
-        )
-    return None if start is None else parse_time(start)
+    facts = Facts(camera, None if start is None else parse_time(start))
+    return facts, None if pattern is None else Pattern(pattern)
 
 
 def check_query(method: str, pictures: int, described: bool, boxed: bool, own_model: bool) -> None:

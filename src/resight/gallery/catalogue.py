@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from difflib import get_close_matches
@@ -21,16 +21,17 @@ AMONG = "IN (SELECT value FROM json_each(?))"
 
 NOTHING_TO_DRAW = "No sighting was left to search, so there is no picture of the matches."
 
-_SIGHTING = f"SELECT sightings.id, path, camera, started, verified, box, silhouette FROM {JOINED}"
+_SIGHTING = f"SELECT sightings.id, path, camera, started, verified, box, silhouette, start, end FROM {JOINED}"
 
 
 @dataclass(frozen=True)
 class Filter:
-    """Which cameras and clock times to keep. Both ends of the span count as inside it."""
+    """Which cameras and clock times to keep. A sighting passes if any moment of it does."""
 
     cameras: tuple[str, ...] = ()
     after: float | None = None
     before: float | None = None
+    sources: tuple[int, ...] = ()
 
     @classmethod
     def of(
@@ -49,11 +50,11 @@ class Filter:
         """Give the SQL condition and its parameters."""
         terms: dict[str, object] = {
             f"camera {AMONG}": json.dumps(self.cameras) if self.cameras else None,
-            "started >= ?": self.after,
-            "started <= ?": self.before,
+            "started + coalesce(end, 0) >= ?": self.after,
+            "started + coalesce(start, 0) <= ?": self.before,
+            f"source {AMONG}": json.dumps(self.sources) if self.sources else None,
         }
-        used = {term: value for term, value in terms.items() if value is not None}
-        return " AND ".join(used) or "1", list(used.values())
+        return all_of(terms)
 
     def ids(self, db: sqlite3.Connection) -> list[int]:
         """List the sightings that pass."""
@@ -70,9 +71,15 @@ class Filter:
         ).fetchone()
         if self.after is None and self.before is None:
             return passed, 0
-        condition, values = Filter(self.cameras).where()
+        condition, values = replace(self, after=None, before=None).where()
         query = f"SELECT count(*) FROM {JOINED} WHERE started IS NULL AND {condition}"
         return passed, db.execute(query, values).fetchone()[0]
+
+
+def all_of(terms: Mapping[str, object]) -> tuple[str, list[object]]:
+    """Join the SQL conditions whose one parameter is not None, and give those parameters."""
+    used = {term: value for term, value in terms.items() if value is not None}
+    return " AND ".join(used) or "1", list(used.values())
 
 
 def among(column: str, ids: Sequence[int] | None) -> tuple[str, list[str]]:
@@ -99,8 +106,10 @@ def source_files(db: sqlite3.Connection) -> list[Path]:
 
 
 def contents(db: sqlite3.Connection) -> object:
-    """Give something that any addition or erasure changes, as ids are never used again."""
-    return db.execute("SELECT count(*), max(id) FROM sightings").fetchone()
+    """Give something that any addition, edit or erasure changes, as ids are never used again."""
+    return db.execute(
+        "SELECT count(*), max(id), (SELECT number FROM revision) FROM sightings"
+    ).fetchone()
 
 
 def sample(db: sqlite3.Connection, count: int) -> list[int]:
@@ -161,14 +170,16 @@ def stats(db: sqlite3.Connection, size: int) -> Stats:
         db.execute(f"SELECT camera, count(*) FROM {JOINED} GROUP BY camera ORDER BY camera")
     )
     sources, undated, first, last, silhouettes = db.execute(
-        "SELECT count(DISTINCT source), count(*) - count(started), min(started), max(started), "
+        "SELECT (SELECT count(*) FROM sources), count(*) - count(started), "
+        "min(started + coalesce(start, 0)), max(started + coalesce(end, 0)), "
         f"coalesce(sum(silhouette), 0) FROM {JOINED}"
     ).fetchone()
-    times = undated, _local(first), _local(last)
+    times = undated, local(first), local(last)
     return Stats(sum(cameras.values()), sources, cameras, *times, size, silhouettes, {})
 
 
-def _local(seconds: float | None) -> datetime | None:
+def local(seconds: float | None) -> datetime | None:
+    """Give a stored time as a local one."""
     return None if seconds is None else datetime.fromtimestamp(seconds).astimezone()
 
 
@@ -180,9 +191,12 @@ def _sighting(
     verified: int,
     box: str,
     silhouette: int,
+    start: float | None,
+    end: float | None,
 ) -> Sighting:
     source = None if path is None else Path(os.fsdecode(path))
-    when = None, None, _local(started), bool(verified)
+    first, last = (local(None if started is None else started + (at or 0)) for at in (start, end))
+    when = start, end, first, last, bool(verified)
     return Sighting(number, source, camera, *when, tuple(json.loads(box)), bool(silhouette))
 
 

@@ -20,7 +20,7 @@ def derive(person: Picture) -> views.Derived:
 
 def refresh(database: Database) -> None:
     """Rebuild the rows that other code made."""
-    views.refresh(database, "colours", shortlist.VERSION, lambda _, view: derive(view.person()))
+    views.refresh(database, "colours", shortlist.VERSION, lambda _, kept: derive(kept[0].person()))
 
 
 def camera_casts(db: sqlite3.Connection) -> dict[str, Floats]:

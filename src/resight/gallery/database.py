@@ -25,7 +25,11 @@ CREATE TABLE sources (
     camera TEXT NOT NULL,
     started REAL,
     verified INTEGER NOT NULL,
-    added REAL NOT NULL
+    added REAL NOT NULL,
+    duration REAL,
+    position REAL NOT NULL DEFAULT 0,
+    complete INTEGER NOT NULL DEFAULT 0,
+    damage TEXT
 );
 CREATE INDEX sources_by_camera ON sources (camera);
 CREATE TABLE sightings (
@@ -33,13 +37,22 @@ CREATE TABLE sightings (
     source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
     digest BLOB NOT NULL UNIQUE,
     box TEXT NOT NULL,
-    silhouette INTEGER NOT NULL
+    silhouette INTEGER NOT NULL,
+    start REAL,
+    end REAL
 );
-CREATE INDEX sightings_by_source ON sightings (source);
-CREATE TABLE views (
+CREATE INDEX sightings_by_source ON sightings (source, end);
+CREATE TABLE tracks (
     sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
+    shown INTEGER NOT NULL,
+    points BLOB NOT NULL
+);
+CREATE TABLE views (
+    sighting INTEGER NOT NULL REFERENCES sightings ON DELETE CASCADE,
+    rank INTEGER NOT NULL,
     box TEXT NOT NULL,
-    crop BLOB NOT NULL
+    crop BLOB NOT NULL,
+    PRIMARY KEY (sighting, rank)
 );
 CREATE TABLE colours (
     sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
@@ -58,6 +71,7 @@ CREATE TABLE looks (
     version TEXT NOT NULL,
     clothes BLOB NOT NULL,
     gist BLOB NOT NULL,
+    drift BLOB NOT NULL,
     detail BLOB NOT NULL
 );
 CREATE TABLE embeddings (
@@ -73,7 +87,10 @@ CREATE TABLE verdicts (
     PRIMARY KEY (first, second)
 );
 CREATE INDEX verdicts_by_second ON verdicts (second);
-CREATE TABLE forgotten (source BLOB, box TEXT, PRIMARY KEY (source, box)) WITHOUT ROWID;
+CREATE TABLE forgotten (source BLOB NOT NULL, box TEXT, start REAL, end REAL, points BLOB);
+CREATE INDEX forgotten_by_source ON forgotten (source, end);
+CREATE TABLE revision (number INTEGER NOT NULL);
+INSERT INTO revision VALUES (0);
 CREATE TABLE log (time REAL NOT NULL, action TEXT NOT NULL, detail TEXT NOT NULL);
 PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {FORMAT}
@@ -90,7 +107,7 @@ class Database:
         with self._explained():
             if not path.exists():
                 if not create:
-                    raise GalleryError(f"there is no gallery at {folder}: add pictures to make one")
+                    raise GalleryError(f"there is no gallery at {folder}: add footage to make one")
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 path.touch(mode=0o600)  # SQLite gives its journal the same permissions.
             self._connection = sqlite3.connect(
@@ -143,8 +160,19 @@ class Database:
             raise GalleryError(f"cannot use the gallery at {self.folder}: {cause}") from error
 
 
+def insert(db: sqlite3.Connection, table: str, /, **row: object) -> int:
+    """Add a row, and give its id."""
+    query = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+    return db.execute(query, list(row.values())).lastrowid or 0
+
+
+def changed(db: sqlite3.Connection) -> None:
+    """Tell every open gallery that something it may have fitted to has been changed in place."""
+    db.execute("UPDATE revision SET number = number + 1")
+
+
 def log(db: sqlite3.Connection, action: str, **detail: object) -> None:
-    """Record a search, verdict or erasure. The detail must hold no picture and no file name."""
+    """Record a search, verdict, edit or erasure. The detail must hold no picture and no file name."""
     db.execute("INSERT INTO log VALUES (?, ?, ?)", (time.time(), action, json.dumps(detail)))
 
 

@@ -1,41 +1,18 @@
 """Erasing sightings for good."""
 
 import json
-import os
 import sqlite3
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
-from pathlib import Path
 
-from resight.errors import GalleryError, UsageError
-from resight.gallery.catalogue import AMONG, JOINED, require, require_cameras
-from resight.gallery.database import Database, log, stored_path
-from resight.media.files import content_digest, pictures_in
+from resight.errors import UsageError
+from resight.gallery.catalogue import AMONG, JOINED, all_of, require, require_cameras
+from resight.gallery.database import log
 from resight.records import Box
 
 _SAME_PERSON = 0.7  # The share of the smaller of two boxes that lies in the other
-
-
-def sources_at(database: Database, given: str | os.PathLike[str]) -> list[int]:
-    """List the sources that were added from a file or folder, or whose content lies there now."""
-    if not (isinstance(given, str | os.PathLike) and os.fspath(given)):
-        raise UsageError(f"a source must be a file's or a folder's path, not {given!r}")
-    digests = []
-    for file in pictures_in(Path(given), lambda _: None) if os.path.isdir(given) else [Path(given)]:
-        with suppress(OSError):  # A file that has gone is still known by its path.
-            digests += [content_digest(file)] if file.is_file() else []
-    path = stored_path(given)
-    folder = path.rstrip(os.sep.encode()) + os.sep.encode()
-    with database.transaction() as db:
-        query = "SELECT id FROM sources WHERE path = ? OR substr(path, 1, ?) = ?"
-        rows = db.execute(query, (path, len(folder), folder)).fetchall()
-        for digest in digests:
-            rows += db.execute("SELECT id FROM sources WHERE digest = ?", (digest,))
-    if not rows:
-        raise GalleryError(f"nothing in the gallery came from {given}")
-    return [number for (number,) in rows]
+_EMPTY = "NOT EXISTS (SELECT 1 FROM sightings WHERE source = sources.id)"
 
 
 def select(
@@ -49,31 +26,45 @@ def select(
     require(db, ids)
     require_cameras(db, cameras)
     lists = {"sightings.id": ids, "source": sources, "camera": cameras}
+    condition, values = _conditions(lists, "end", age)
+    if not values:
+        raise UsageError("say what to forget: sightings, a source, a camera or an age")
+    query = f"SELECT sightings.id FROM {JOINED} WHERE {condition} ORDER BY sightings.id"
+    return [number for (number,) in db.execute(query, values)]
+
+
+def erase_empty(
+    db: sqlite3.Connection, sources: Sequence[int], cameras: Sequence[str], age: timedelta | None
+) -> None:
+    """Delete the sources that have nobody in them and meet every condition, if any is given."""
+    condition, values = _conditions({"id": sources, "camera": cameras}, "duration", age)
+    if values:
+        db.execute(f"DELETE FROM sources WHERE {condition} AND {_EMPTY}", values)
+
+
+def _conditions(
+    lists: Mapping[str, Sequence[object]], seconds: str, age: timedelta | None
+) -> tuple[str, list[object]]:
     terms: dict[str, object] = {
         f"{column} {AMONG}": json.dumps(values) for column, values in lists.items() if values
     }
     if age is not None:
-        terms["coalesce(started, added) < ?"] = time.time() - age.total_seconds()
-    if not terms:
-        raise UsageError("say what to forget: sightings, a source, a camera or an age")
-    query = f"SELECT sightings.id FROM {JOINED} WHERE {' AND '.join(terms)} ORDER BY sightings.id"
-    return [number for (number,) in db.execute(query, list(terms.values()))]
+        terms[f"coalesce(started + coalesce({seconds}, 0), added) < ?"] = (
+            time.time() - age.total_seconds()
+        )
+    return all_of(terms)
 
 
 def erase(db: sqlite3.Connection, ids: Sequence[int]) -> None:
-    """Delete sightings and all that came of them. Their file's hash and box bar their return."""
+    """Delete sightings and all that came of them. Their file's hash and place bar their return."""
     listed = (json.dumps(ids),)
     db.execute(
-        f"INSERT OR IGNORE INTO forgotten SELECT sources.digest, box FROM {JOINED} "
-        f"WHERE sightings.id {AMONG}",
+        "INSERT INTO forgotten SELECT sources.digest, box, start, end, points "
+        f"FROM {JOINED} LEFT JOIN tracks ON sighting = sightings.id WHERE sightings.id {AMONG}",
         listed,
     )
     sources = db.execute(f"DELETE FROM sightings WHERE id {AMONG} RETURNING source", listed)
-    db.executemany(
-        "DELETE FROM sources WHERE id = ? "
-        "AND NOT EXISTS (SELECT 1 FROM sightings WHERE source = sources.id)",
-        sources.fetchall(),
-    )
+    db.executemany(f"DELETE FROM sources WHERE id = ? AND {_EMPTY}", sources.fetchall())
     log(db, "forget", sightings=ids)
 
 

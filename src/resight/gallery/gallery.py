@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
@@ -12,12 +13,12 @@ from resight.description.clothing import Clothing
 from resight.description.parser import read_description
 from resight.description.terms import Term
 from resight.errors import GalleryError, UsageError
-from resight.gallery import catalogue, erasure, verdicts
+from resight.gallery import catalogue, erasure, exporting, sources, verdicts
 from resight.gallery.arguments import at_least, check_add, check_query, sighting_ids
 from resight.gallery.catalogue import Filter, camera_names, sighting_id
-from resight.gallery.database import Database
-from resight.media.files import flat, spare
-from resight.records import Added, Listing, Progress, Results, Sighting, Stats, Trait
+from resight.gallery.database import FILE, Database
+from resight.media.files import flat, spare, writing
+from resight.records import Added, Listing, Progress, Results, Sighting, Source, Stats, Trait
 from resight.salience.methods import (
     DEFAULT_METHOD,
     METHODS,
@@ -27,7 +28,7 @@ from resight.salience.methods import (
 )
 from resight.salience.settings import Settings, learned_settings
 from resight.shape.traits import check_regressor
-from resight.times import parse_age
+from resight.times import parse_age, parse_shift, parse_time
 
 if TYPE_CHECKING:
     import numpy as np
@@ -81,10 +82,13 @@ class Gallery:
         boxes: "ArrayLike | None" = None,
         camera: str | None = None,
         start: Time | None = None,
+        pattern: str | None = None,
+        manifest: File | None = None,
+        detector: File | None = None,
         restore: bool = False,
         progress: Progress | None = None,
     ) -> Added:
-        """Add pictures of people. An unreadable file is skipped, and named in the result.
+        """Add the people in videos and pictures. An unreadable file is skipped, and named in the result.
 
         Args:
             inputs: files, folders and arrays, or lists of them.
@@ -92,23 +96,53 @@ class Gallery:
             masks: each picture is one silhouette. An array may then be height x width.
             boxes: where the people are in one picture: left, top, right, bottom in pixels.
             camera: by default, the name of each file's folder, or "unknown" for an array.
-            start: when the pictures were taken; by default, what each file's EXIF data claims.
+            start: the clock time at each file's start; by default, what the file claims.
+            pattern: how file names give those two, as in ``{camera}_%Y%m%d%H%M%S``.
+            manifest: a CSV file that gives them, with the headings file, camera and start.
+            detector: an ONNX file of your own with YOLO's outputs, in place of DETR.
             restore: also add what ``forget`` has erased.
-            progress: told of each picture.
+            progress: told of the work done, in which a picture counts as 1.
         """
-        moment = check_add(crops or boxes is not None, masks, camera, start)
-        from resight.gallery import ingest
+        located = crops or boxes is not None
+        facts, form = check_add(located, masks, camera, start, pattern)
+        from resight.gallery import ingest, stills
+        from resight.people.detector import load_detector
 
-        return ingest.add(
-            self._database,
-            flat(inputs, masks=masks),
-            masks=masks,
-            boxes=boxes,
-            camera=camera,
-            start=moment,
-            restore=restore,
-            progress=progress,
+        load = partial(load_detector, detector)
+        job = stills.Job(masks, boxes, None if located or masks else load, restore)
+        told = facts, None if manifest is None else Path(manifest), form
+        return ingest.add(self._database, flat(inputs, masks=masks), job, load, told, progress)
+
+    def edit(
+        self,
+        *,
+        source: File | Iterable[File] | None = None,
+        camera: str | Iterable[str] | None = None,
+        rename: str | None = None,
+        start: Time | None = None,
+        shift: str | timedelta | None = None,
+    ) -> tuple[Source, ...]:
+        """Correct the camera or the time of the sources that meet both conditions, and return them.
+
+        Args:
+            source: those from this file, or from any file below this folder.
+            camera: those on this camera.
+            rename: the camera that they are really from.
+            start: the clock time at which the one source really starts.
+            shift: how far to move their times: "-7m" for a clock that is 7 minutes fast.
+        """
+        if (start is None) == (shift is None) and (start is not None or rename is None):
+            raise UsageError("say what to change: --rename the camera, and a --start or a --shift")
+        ids, cameras = self._sources(source), camera_names(camera)
+        if not (ids or cameras):
+            raise UsageError("say which sources to change, with --source or --camera")
+        changes = (
+            None if rename is None else camera_names([rename])[0],
+            None if start is None else parse_time(start),
+            None if shift is None else parse_shift(shift),
         )
+        with self._database.transaction(write=True) as db:
+            return tuple(sources.edit(db, sources.chosen(db, ids, cameras), *changes))
 
     def find(
         self,
@@ -116,6 +150,9 @@ class Gallery:
         like: Named | Iterable[Named] | None = None,
         describe: str | Term | Clothing | Iterable[Term | Clothing] | None = None,
         boxes: "ArrayLike | None" = None,
+        person: int | Iterable[int] | None = None,
+        crops: bool = False,
+        detector: File | None = None,
         regressor: str = "network",
         method: str = DEFAULT_METHOD,
         mask: str | None = "body",
@@ -132,11 +169,15 @@ class Gallery:
         """Rank the sightings by their likeness to one person, their fit to a description, or both.
 
         Args:
-            photos: pictures of that person. They count together.
+            photos: crops of that person, or scenes that show them. They count together.
             like: stored sightings of that person, which are left out of the results.
             describe: that person's build, clothes and bags, in words or as terms.
             regressor: what measures the traits for a description: "network" or "svr".
-            boxes: the person's box in each photo; by default, the whole photo.
+            boxes: the person's box in each photo; by default, they are looked for.
+            person: whom to take, from 1 at the left, in each photo that shows several people.
+                Without it, such a photo raises ``SeveralPeopleError``, which has their boxes.
+            crops: each photo is taken whole, and nobody is looked for in it.
+            detector: an ONNX file of your own with YOLO's outputs, in place of DETR.
             method: the matching method's name. With "shape", the photos are silhouettes.
             mask: what the papers' methods drop: "body" the patches that are usually background,
                 "silhouette" those beside each person, and "none" nothing.
@@ -171,7 +212,12 @@ class Gallery:
 
             covers = query.read_masks(pictures)
             return find_outlined(self._database, covers, stored, keep, top, listed, path)
-        wanted = query.Search(query.read_photos(pictures, boxes), stored, keep, chosen, top, listed)
+        from resight.people.detector import load_detector
+
+        picks = [at_least("person", pick, 1) for pick in flat([] if person is None else [person])]
+        load = None if crops else partial(load_detector, detector)
+        people = query.read_photos(pictures, boxes, load, picks, path)
+        wanted = query.Search(people, stored, keep, chosen, top, listed)
         if method in METHODS:
             from resight.gallery import fitted, search
 
@@ -220,11 +266,55 @@ class Gallery:
         with self._database.transaction() as db:
             return catalogue.listing(db, keep, top)
 
-    def show(self, sighting: Named, *, picture: File | None = None) -> Sighting:
-        """Fetch a sighting. With ``picture``, also draw its maps or its outline there."""
+    def sources(self) -> tuple[Source, ...]:
+        """List the files and arrays that have been added."""
+        with self._database.transaction() as db:
+            return tuple(sources.listed(db))
+
+    def export(
+        self,
+        *,
+        format: str = "csv",
+        output: File | None = None,
+        source: File | Iterable[File] | None = None,
+        camera: str | Iterable[str] | None = None,
+        after: Time | None = None,
+        before: Time | None = None,
+    ) -> str:
+        """Give the sightings as "csv" or "json", or one video's tracks as "mot", and save that.
+
+        ``source`` keeps those from a file or folder. The other filters are as in ``find``.
+        """
+        if format not in exporting.FORMATS:
+            raise UsageError(
+                f"unknown format {format!r}: choose from {', '.join(exporting.FORMATS)}"
+            )
+        keep = replace(Filter.of(camera, after, before), sources=tuple(self._sources(source)))
+        path = None if output is None else self._spared(output, [])
+        with self._database.transaction() as db:
+            text = exporting.exported(db, format, catalogue.listing(db, keep, None).sightings)
+        if path:
+            with writing(path):
+                path.write_text(text, "utf-8", "backslashreplace")
+        return text
+
+    def show(
+        self, sighting: Named, *, picture: File | None = None, clip: File | None = None
+    ) -> Sighting:
+        """Fetch a sighting.
+
+        Args:
+            sighting: which.
+            picture: a picture file in which to draw its maps, or its outline.
+            clip: an MP4 or WebM file for its seconds of video, with the person marked.
+        """
         with self._database.transaction() as db:
             (found,) = catalogue.require(db, [sighting_id(sighting)])
         path = self._picture_file(picture, [])
+        if clip is not None:
+            from resight.gallery.clips import save_clip
+
+            save_clip(self._database, found, self._spared(clip, []))
         if path and found.silhouette:
             from resight.gallery.outlined import draw_sighting
 
@@ -239,14 +329,24 @@ class Gallery:
         return found
 
     def crop(self, sighting: Named) -> "NDArray[np.uint8]":
-        """Return the stored picture of a sighting: RGB, or height x width for a silhouette."""
+        """Return the best picture of a sighting: RGB, or height x width for a silhouette."""
+        return self.views(sighting)[0]
+
+    def scene(self, sighting: Named) -> "NDArray[np.uint8]":
+        """Return the frame or picture of a sighting's best view, from its file, with it marked."""
+        from resight.gallery import clips
+
+        return clips.scene(self._database, self.show(sighting))
+
+    def views(self, sighting: Named) -> "tuple[NDArray[np.uint8], ...]":
+        """Return all the stored pictures of a sighting, the best first."""
         from resight.gallery import views
 
         number = sighting_id(sighting)
         with self._database.transaction() as db:
             catalogue.require(db, [number])
-            view = views.load(db, [number])[number]
-        return view.person().copy()
+            kept = views.load_all(db, [number])[number]
+        return tuple(view.person().copy() for view in kept)
 
     def traits(self, sighting: Named, *, regressor: str = "network") -> dict[str, Trait]:
         """Give a sighting's traits by name."""
@@ -293,19 +393,21 @@ class Gallery:
         """
         ids = sighting_ids(sightings)
         age = None if older_than is None else parse_age(older_than)
-        paths, cameras = flat([] if source is None else [source]), camera_names(camera)
-        sources = [number for path in paths for number in erasure.sources_at(self._database, path)]
-        if any(
-            g is not None and not found
-            for g, found in ((sightings or None, ids), (source, paths), (camera, cameras))
-        ):
+        files, cameras = self._sources(source), camera_names(camera)
+        if (source is not None and not files) or (camera is not None and not cameras):
             return ()
         with self._searching, self._database.transaction(write=not dry_run) as db:
-            chosen = erasure.select(db, ids, sources, cameras, age)
+            chosen = [] if sightings and not ids else erasure.select(db, ids, files, cameras, age)
+            if not dry_run:
+                erasure.erase_empty(db, files, cameras, age)
             if chosen and not dry_run:
                 erasure.erase(db, chosen)
                 self._fitted = self._recognition = None
         return tuple(chosen)
+
+    def _sources(self, given: File | Iterable[File] | None) -> Sequence[int]:
+        paths = flat([] if given is None else [given])
+        return [number for path in paths for number in sources.at(self._database, path)]
 
     def _require(self, ids: Sequence[int], *, crops: bool) -> None:
         with self._database.transaction() as db:
@@ -314,16 +416,20 @@ class Gallery:
             raise UsageError(f"sighting {masks[0]} is a silhouette: use --method shape")
 
     def _picture_file(self, given: File | None, photos: Sequence[Any]) -> Path | None:
-        """Check where a picture is to be drawn: never over a photo or a source."""
         if given is None:
             return None
         from resight.drawing.canvas import check_suffix
 
-        path = check_suffix(Path(given))
+        return self._spared(check_suffix(Path(given)), photos)
+
+    def _spared(self, output: File, photos: Sequence[Any]) -> Path:
+        """Check where a result is to be written: never over a photo, a source or the gallery."""
         with self._database.transaction() as db:
-            sources = catalogue.source_files(db)
-        spare([path], [*(Path(p) for p in photos if isinstance(p, str | os.PathLike)), *sources])
-        return path
+            files = [self._database.folder / FILE, *catalogue.source_files(db)]
+        spare(
+            [Path(output)], [*(Path(p) for p in photos if isinstance(p, str | os.PathLike)), *files]
+        )
+        return Path(output)
 
     def _state(self) -> "Fitted":
         from resight.gallery.fitted import Fitted

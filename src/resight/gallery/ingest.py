@@ -1,192 +1,113 @@
-"""Adding files and arrays to a gallery."""
+"""Adding any mix of videos, pictures and arrays to a gallery."""
 
-import hashlib
-import json
-import os
-import sqlite3
-import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from numpy.typing import ArrayLike
-
-from resight.appearance.looks import look_at
 from resight.arrays import Grey, Picture
 from resight.errors import UsageError
-from resight.gallery import colours, looks, shapes
-from resight.gallery.database import Database, stored_path, stored_text
-from resight.gallery.erasure import admit
-from resight.gallery.views import Derived, Table, View, keep
-from resight.measuring import silhouette_in
-from resight.media.arrays import check_mask, check_picture, clip_boxes
-from resight.media.files import content_digest
+from resight.gallery import stills
+from resight.gallery.database import Database
+from resight.gallery.storing import Tally
+from resight.media.arrays import check_mask, check_picture
+from resight.media.files import FOOTAGE_SUFFIXES, is_video
 from resight.media.inputs import expand
-from resight.media.pictures import UnreadableError, read_picture
-from resight.parallel import stream
-from resight.records import Added, Box, Progress, Skipped
+from resight.media.naming import Facts, Pattern
+from resight.media.pictures import UnreadableError
+from resight.people.detector import Detector
+from resight.records import Added, Progress, Skipped
 from resight.shape.silhouette import find_silhouette
 
-_COMMIT_SECONDS = 0.5  # The most work that an interruption loses
-
-
-@dataclass(frozen=True)
-class _Source:
-    """A picture, ready to be stored."""
-
-    digest: bytes
-    path: bytes | None
-    camera: str
-    started: float | None
-    verified: bool
-    people: dict[Box, tuple[View, dict[Table, Derived]]]
-    silhouette: bool
-
-
-@dataclass
-class _Tally:
-    sightings: list[int] = field(default_factory=list)
-    known: int = 0
-    forgotten: int = 0
-    differing: int = 0
-    skipped: list[Skipped] = field(default_factory=list)
+_VIDEO_UNIT = 20_000  # The bytes of a video that count as much progress as a picture
 
 
 def add(
     database: Database,
     inputs: Sequence[Any],
-    *,
-    masks: bool,
-    boxes: ArrayLike | None,
-    camera: str | None,
-    start: datetime | None,
-    restore: bool,
+    job: stills.Job,
+    detector: Callable[[], Detector],
+    told: tuple[Facts, Path | None, Pattern | None],
     progress: Progress | None,
 ) -> Added:
-    """Store each input's people: its silhouette, those in ``boxes``, or the whole picture."""
-    tally = _Tally()
-    items = expand(inputs, tally.skipped, _checked_mask if masks else check_picture)
-    if boxes is not None and len(items) > 1:
-        raise UsageError(f"boxes belong to one picture, but {len(items)} were given")
-
-    def prepare(item: Path | Picture) -> _Source | Skipped:
-        try:
-            return _prepare(database, item, masks, boxes, camera, start)
-        except UnreadableError as error:
-            return Skipped(error.path, error.cause)
-        except OSError as error:  # The file went away after it was decoded.
-            return Skipped(Path(str(item)), str(error.strerror))
-
-    waiting: list[_Source] = []
-    committed = time.monotonic()
-    for done, result in enumerate(stream(prepare, items), 1):
-        if isinstance(result, Skipped):
-            tally.skipped.append(result)
+    """Store the people in each input. ``told``: the facts given for all, a manifest and a pattern."""
+    tally = Tally()
+    check = _checked_mask if job.masks else check_picture
+    found = expand(inputs, tally.skipped, check, FOOTAGE_SUFFIXES)
+    videos, pictures = [], []
+    for item, facts in _with_facts(found, *told, tally):
+        if isinstance(item, Path) and is_video(item):
+            videos.append((item, facts))
         else:
-            waiting.append(result)
-        if done == len(items) or time.monotonic() - committed > _COMMIT_SECONDS:
-            with database.transaction(write=True) as db:
-                for source in waiting:
-                    _store(db, source, restore, tally)
-            waiting, committed = [], time.monotonic()
-        if progress:
-            progress(done, len(items))
-    notes = []
-    if tally.differing and (camera or start):
-        notes.append(
-            f"The gallery had {tally.differing:,} of these files under another camera or time, "
-            "and keeps that. To change it, forget them and add them with --restore."
-        )
-    return Added(
-        tuple(tally.sightings), tally.known, tally.forgotten, tuple(tally.skipped), tuple(notes)
-    )
+            pictures.append((item, facts))
+    if job.boxes is not None and (len(found) > 1 or videos):
+        given = "a video was" if videos else f"{len(found)} were"
+        raise UsageError(f"boxes belong to one picture, but {given} given")
+
+    weights = [_weight(path) for path, _ in videos]
+    report, done, total = progress or (lambda *_: None), 0, len(pictures) + sum(weights)
+    with closing(stills.add(database, pictures, job, tally)) as steps:
+        for done, _ in enumerate(steps, 1):
+            report(done, total)
+    for (path, facts), weight in zip(videos, weights, strict=True):
+        from resight.gallery import recordings
+
+        try:
+            with closing(
+                recordings.add(database, path, facts, detector, job.restore, tally)
+            ) as shares:
+                for share in shares:
+                    report(done + int(share * weight), total)
+        except UnreadableError as error:
+            tally.skipped.append(Skipped(error.path, error.cause))
+        report(done := done + weight, total)
+    return tally.result()
+
+
+def _with_facts(
+    items: Sequence[Path | Picture],
+    given: Facts,
+    manifest: Path | None,
+    pattern: Pattern | None,
+    tally: Tally,
+) -> list[tuple[Path | Picture, Facts]]:
+    """Find what the user has said of each input, and skip a file that the pattern cannot read."""
+    files = [item for item in items if isinstance(item, Path)]
+    listed: dict[Path, Facts] = {}
+    if manifest:
+        from resight.media.manifest import read_manifest
+
+        listed, strays = read_manifest(manifest, files)
+        unlisted = [] if pattern else [file for file in files if file not in listed]
+        for names, what in (
+            (strays, "lists files that are not being added"),
+            (unlisted, "leaves out files"),
+        ):
+            if names:
+                tally.notes.append(f"The manifest {what}: {len(names):,}, such as {names[0]}.")
+    known: list[tuple[Path | Picture, Facts]] = []
+    for item in items:
+        if not isinstance(item, Path):
+            known.append((item, given))
+            continue
+        facts = given | listed.get(item, Facts())
+        try:
+            facts |= pattern.facts(item) if pattern else Facts()
+        except UsageError as error:
+            if item not in listed:
+                tally.skipped.append(Skipped(item, str(error)))
+                continue
+        known.append((item, facts))
+    return known
+
+
+def _weight(path: Path) -> int:
+    with suppress(OSError):
+        return 1 + path.stat().st_size // _VIDEO_UNIT
+    return 1
 
 
 def _checked_mask(array: Any) -> Grey:
     """Refuse an array that holds no silhouette, before anything is stored."""
     find_silhouette(mask := check_mask(array))
     return mask
-
-
-def _prepare(
-    database: Database,
-    item: Path | Picture,
-    masks: bool,
-    boxes: ArrayLike | None,
-    camera: str | None,
-    start: datetime | None,
-) -> _Source:
-    path, moment = None, start
-    if isinstance(item, Path):
-        photo = read_picture(item, grey=masks)
-        pixels, moment, path = photo.pixels, start or photo.taken, stored_path(item)
-        camera = camera or Path(os.path.abspath(item)).parent.name  # noqa: PTH100 - keeps a link's name
-        digest = content_digest(item)
-    else:
-        # A still scene gives equal frames, so an array's camera and time are part of what it is.
-        facts = json.dumps([item.shape, camera, start and start.timestamp()]).encode()
-        pixels, digest = item, hashlib.sha256(hashlib.sha256(item.data).digest() + facts).digest()
-    if masks:
-        figure = silhouette_in(item, pixels)
-        cut = {figure.box: View.of_silhouette(figure.cover)}
-    else:
-        whole = [(0, 0, pixels.shape[1], pixels.shape[0])]
-        chosen = whole if boxes is None else clip_boxes(boxes, pixels.shape)
-        cut = {box: View.of(pixels, box) for box in chosen}
-    with database.transaction() as db:
-        known = {box for box in cut if _stored(db, _digest(digest, box, masks))}
-    people = {
-        box: (view, {} if box in known else _derive(view, masks)) for box, view in cut.items()
-    }
-    started = moment.timestamp() if moment else None
-    return _Source(
-        digest, path, stored_text(camera or "unknown"), started, start is not None, people, masks
-    )
-
-
-def _derive(view: View, silhouette: bool) -> dict[Table, Derived]:
-    if silhouette:
-        return {"shapes": shapes.derive(view, None)}
-    look = look_at(person := view.person())
-    shape = shapes.derive(view, look.cover)
-    return {"colours": colours.derive(person), "looks": looks.row(look), "shapes": shape}
-
-
-def _digest(source: bytes, box: Box, silhouette: bool) -> bytes:
-    return hashlib.sha256(source + json.dumps(box).encode() + b"mask" * silhouette).digest()
-
-
-def _stored(db: sqlite3.Connection, digest: bytes) -> bool:
-    return bool(db.execute("SELECT 1 FROM sightings WHERE digest = ?", (digest,)).fetchone())
-
-
-def _store(db: sqlite3.Connection, source: _Source, restore: bool, tally: _Tally) -> None:
-    query = "SELECT id, path, camera, started FROM sources WHERE digest = ?"
-    number, path, *kept = db.execute(query, (source.digest,)).fetchone() or (None, None)
-    if number and kept != [source.camera, source.started]:
-        tally.differing += 1
-    if path and path != source.path and not os.path.exists(path):
-        db.execute("UPDATE sources SET path = ? WHERE id = ?", (source.path, number))
-    for box, (view, derived) in source.people.items():
-        digest = _digest(source.digest, box, source.silhouette)
-        if _stored(db, digest):
-            tally.known += 1
-        elif not admit(db, source.digest, box, restore=restore):
-            tally.forgotten += 1
-        else:
-            facts = source.digest, source.path, source.camera, source.started, source.verified
-            number = number or _insert(db, "sources", None, *facts, time.time())
-            sighting = _insert(
-                db, "sightings", None, number, digest, json.dumps(box), source.silhouette
-            )
-            _insert(db, "views", sighting, json.dumps(view.box), view.crop)
-            for table, row in derived.items():
-                keep(db, table, sighting, row)
-            tally.sightings.append(sighting)
-
-
-def _insert(db: sqlite3.Connection, table: str, *row: object) -> int:
-    marks = ", ".join("?" * len(row))
-    return db.execute(f"INSERT INTO {table} VALUES ({marks})", row).lastrowid or 0

@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from resight.appearance.looks import CLOTHES, DETAIL, GIST, Look, look_at
+from resight.appearance.adaptation import unit
+from resight.appearance.looks import CLOTHES, DETAIL, GIST, Look, look_at, pooled
 from resight.arrays import Floats, Indices
 from resight.gallery import views
 from resight.gallery.catalogue import among
 from resight.gallery.database import Database
 from resight.models import PERSON_FILE, version
 from resight.people.own import OwnModel
+from resight.people.parts import LENGTH
 from resight.records import Progress
 
 _CODE = 1  # Raise this when the same weights would give another row.
@@ -23,18 +25,22 @@ def current() -> str:
     return f"{_CODE}-{version(PERSON_FILE)}"
 
 
-def row(look: Look) -> views.Derived:
-    """Give one crop's row of the ``looks`` table."""
-    return current(), look.clothes.tobytes(), look.gist.tobytes(), look.detail.tobytes()
+def row(seen: Sequence[Look]) -> views.Derived:
+    """Give the row of the ``looks`` table for one sighting's views."""
+    look, drift = pooled(seen)
+    parts = look.clothes, look.gist, drift.astype("<f2"), look.detail
+    return current(), *(part.tobytes() for part in parts)
 
 
 def refresh(
     database: Database, progress: Progress | None = None, ids: Sequence[int] | None = None
 ) -> None:
     """Rebuild all the rows, or these, that other weights made."""
-    views.refresh(
-        database, "looks", current(), lambda _, view: row(look_at(view.person())), progress, ids
-    )
+
+    def derive(_: int, kept: list[views.View]) -> views.Derived:
+        return row([look_at(view.person()) for view in kept])
+
+    views.refresh(database, "looks", current(), derive, progress, ids)
 
 
 def load(
@@ -53,13 +59,20 @@ def aligned(database: Database, column: str, ids: Indices) -> "np.recarray":
     return wanted.view(np.recarray)
 
 
+def drifts(database: Database, ids: Indices) -> Floats:
+    """Give how the embedding differs between views, for those of these sightings with several."""
+    _, blob = _fetch(database, "looks", "drift", current(), ids.tolist())
+    return np.frombuffer(blob, "<f2").reshape(-1, LENGTH).astype(np.float32)
+
+
 def own_embeddings(
     database: Database, model: OwnModel, progress: Progress | None
 ) -> tuple[Indices, Floats]:
     """Give every crop's embedding by a user's model. The gallery keeps the last such model's."""
 
-    def derive(_: int, view: views.View) -> views.Derived:
-        return model.version, model(view.person()).astype("<f2").tobytes()
+    def derive(_: int, kept: list[views.View]) -> views.Derived:
+        vectors = [model(view.person()) for view in kept]
+        return model.version, unit(np.sum(vectors, axis=0)).astype("<f2").tobytes()
 
     views.refresh(database, "embeddings", model.version, derive, progress)
     found, blob = _fetch(database, "embeddings", "vector", model.version, None)

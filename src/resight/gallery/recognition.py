@@ -63,7 +63,7 @@ class Recognition:
         )
         if len(self.ids):
             self.recogniser = Recogniser(
-                self._sample(drawn), self.people, self.details, settings, own=bool(model)
+                self._sample(drawn, model), self.people, self.details, settings, own=bool(model)
             )
         self._fitted_to = state
 
@@ -85,7 +85,7 @@ class Recognition:
         members = np.flatnonzero(np.isin(self._sampled, indices))
         return Query(People.join(people), np.concatenate(details), members)
 
-    def _sample(self, drawn: Sequence[int]) -> Sample:
+    def _sample(self, drawn: Sequence[int], model: OwnModel | None) -> Sample:
         kinds = self.verdicts.same, self.verdicts.different
         pairs = [np.array(kind[:_MOST_VERDICTS], np.int64).reshape(-1, 2) for kind in kinds]
         pairs = [kind[np.isin(kind, self.ids).all(axis=1)] for kind in pairs]
@@ -96,8 +96,9 @@ class Recognition:
         places = np.empty(len(self.ids), np.int64)
         places[sampled] = np.arange(len(sampled))
         same, different = (places[self.ids.searchsorted(kind)] for kind in pairs)
+        drifts = None if model else looks.drifts(self.database, self.ids[sampled])
         return Sample(
-            self.people[sampled], lambda some: self.details(sampled[some]), same, different
+            self.people[sampled], lambda some: self.details(sampled[some]), same, different, drifts
         )
 
 

@@ -1,11 +1,13 @@
 """What is derived from each sighting's silhouette, and its distribution in the gallery."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from resight.appearance.looks import look_at
 from resight.arrays import Floats, Grey, Indices
 from resight.errors import UsageError
 from resight.gallery import looks, views
@@ -16,7 +18,7 @@ from resight.models import TRAITS_FILE, version
 from resight.records import Distribution, Progress
 from resight.shape.context import POINTS
 from resight.shape.estimates import Estimates
-from resight.shape.network import READING
+from resight.shape.network import READING, pooled
 from resight.shape.silhouette import NoSilhouetteError
 from resight.shape.traits import TRAITS
 
@@ -37,13 +39,16 @@ class Shapes:
         return estimate(self.readings, self.outlines, regressor)
 
 
-def derive(view: views.View, cover: Grey | None) -> views.Derived:
-    """Compute a row of the ``shapes`` table: a silhouette's, or with its cover a crop's."""
-    try:
-        readings, outlines = describe([_figure(view, cover)], segmented=cover is not None)
-    except NoSilhouetteError:
+def derive(kept: Sequence[views.View], covers: Sequence[Grey] | None) -> views.Derived:
+    """Compute a row of the ``shapes`` table: a silhouette's, or with their covers some crops'."""
+    found = []
+    for i, view in enumerate(kept):
+        with suppress(NoSilhouetteError):
+            found.append(_figure(view, covers[i] if covers else None))
+    if not found:
         return _version(), bytes(READING.itemsize), bytes(_OUTLINE.itemsize)
-    return _version(), readings.tobytes(), outlines.astype("<f4").tobytes()
+    readings, outlines = describe(found, segmented=covers is not None)
+    return _version(), pooled(readings).tobytes(), outlines[0].astype("<f4").tobytes()
 
 
 def figures(database: Database, ids: Sequence[int]) -> list[Grey]:
@@ -66,14 +71,13 @@ def load(
 ) -> Shapes:
     """Fetch these sightings' shapes, or all, first rebuilding any that other weights made."""
     looks.refresh(database, progress, ids)
-    views.refresh(
-        database,
-        "shapes",
-        _version(),
-        lambda number, view: derive(view, _cover(database, number)),
-        progress,
-        ids,
-    )
+
+    def derived(number: int, kept: list[views.View]) -> views.Derived:
+        best = _cover(database, number)  # Only the best view's is stored.
+        others = [look_at(view.person()).cover for view in kept[1:]]
+        return derive(kept[:1], None) if best is None else derive(kept, [best, *others])
+
+    views.refresh(database, "shapes", _version(), derived, progress, ids)
     with database.transaction() as db:
         require(db, ids or [])
         wanted, listed = among("id", ids)

@@ -1,4 +1,4 @@
-"""The picture that is kept of each sighting, and the tables that are derived from it."""
+"""The pictures that are kept of each sighting, and the tables that are derived from it."""
 
 import json
 import sqlite3
@@ -33,7 +33,7 @@ class View:
     box: Box
 
     @classmethod
-    def of(cls, picture: Picture, box: Box) -> Self:
+    def of(cls, picture: Picture, box: Box, *, lossy: bool = False) -> Self:
         """Cut a person out of a picture, with a margin."""
         left, top, right, bottom = box
         across, down = round(_MARGIN * (right - left)), round(_MARGIN * (bottom - top))
@@ -45,7 +45,7 @@ class View:
         left, top = int((left - x) * x_scale), int((top - y) * y_scale)
         right, bottom = round((right - x) * x_scale), round((bottom - y) * y_scale)
         inner = (left, top, max(right, left + 1), max(bottom, top + 1))
-        return cls(pictures.encode(resize(crop, height, width)), inner)
+        return cls(pictures.encode(resize(crop, height, width), lossy=lossy), inner)
 
     @classmethod
     def of_silhouette(cls, cover: Grey) -> Self:
@@ -64,11 +64,20 @@ class View:
 
 
 def load(db: sqlite3.Connection, ids: Sequence[int]) -> dict[int, View]:
-    """Fetch the views of those of these sightings that exist."""
-    rows = db.execute(
-        f"SELECT sighting, crop, box FROM views WHERE sighting {AMONG}", (json.dumps(ids),)
-    )
-    return {sighting: View(crop, tuple(json.loads(box))) for sighting, crop, box in rows}
+    """Fetch the best view of each of these sightings that exists."""
+    return {sighting: views[0] for sighting, views in load_all(db, ids, 1).items()}
+
+
+def load_all(db: sqlite3.Connection, ids: Sequence[int], most: int = 99) -> dict[int, list[View]]:
+    """Fetch the views of those of these sightings that exist, the best first."""
+    found: dict[int, list[View]] = {}
+    for sighting, crop, box in db.execute(
+        f"SELECT sighting, crop, box FROM views WHERE sighting {AMONG} AND rank < ? "
+        "ORDER BY sighting, rank",
+        (json.dumps(ids), most),
+    ):
+        found.setdefault(sighting, []).append(View(crop, tuple(json.loads(box))))
+    return found
 
 
 def keep(db: sqlite3.Connection, table: Table, sighting: int, derived: Derived) -> None:
@@ -84,7 +93,7 @@ def refresh(
     database: Database,
     table: Table,
     version: str,
-    derive: Callable[[int, View], Derived],
+    derive: Callable[[int, list[View]], Derived],
     progress: Progress | None = None,
     ids: Sequence[int] | None = None,
 ) -> None:
@@ -101,7 +110,7 @@ def refresh(
         if progress:
             progress(first, len(stale))
         with database.transaction() as db:
-            views = load(db, stale[first : first + _BATCH])
+            views = load_all(db, stale[first : first + _BATCH])
         rebuilt = run_all(lambda pair: derive(*pair), list(views.items()))
         with database.transaction(write=True) as db:
             for sighting, derived in zip(views, rebuilt, strict=True):

@@ -1,4 +1,4 @@
-"""Finding picture files in folders, and writing result files."""
+"""Finding pictures and videos in folders, and writing result files."""
 
 import hashlib
 import os
@@ -13,12 +13,25 @@ PICTURE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".gif", ".pgm", ".ppm"}
     | {".avif", ".heic", ".heif", ".tif", ".tiff", ".webp"}
 )
+VIDEO_SUFFIXES = frozenset(
+    {".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".ts", ".mts", ".m2ts", ".mpg"}
+    | {".mpeg", ".wmv", ".asf", ".flv", ".ogv", ".mxf", ".dav", ".mjpeg", ".mjpg"}
+    | {".h264", ".264", ".h265", ".265", ".hevc"}
+)
+FOOTAGE_SUFFIXES = PICTURE_SUFFIXES | VIDEO_SUFFIXES
 
 _CLUTTER = frozenset({"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"})
 
 
-def pictures_in(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
-    """Yield the picture files below a folder, in name order.
+def is_video(path: Path) -> bool:
+    """Tell a video from a picture, by its name."""
+    return path.suffix.lower() in VIDEO_SUFFIXES
+
+
+def pictures_in(
+    folder: Path, on_error: Callable[[OSError], None], suffixes: frozenset[str] = PICTURE_SUFFIXES
+) -> Iterator[Path]:
+    """Yield the pictures, or the files with other suffixes, below a folder, in name order.
 
     Hidden files and files of other kinds are passed over. Links are followed, but no folder is
     entered twice. ``on_error`` is told of each folder that cannot be read.
@@ -38,7 +51,7 @@ def pictures_in(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[P
         )
         for name in sorted(files):
             path = Path(parent, name)
-            if not name.startswith(".") and path.suffix.lower() in PICTURE_SUFFIXES:
+            if not name.startswith(".") and path.suffix.lower() in suffixes:
                 yield path
 
 
@@ -105,5 +118,8 @@ def writing(path: Path) -> Iterator[None]:
 def replacing(path: Path) -> Iterator[Path]:
     """Give a path to write to, which takes this one's place only once it is whole."""
     partial = path.with_suffix(".partial" + path.suffix)
-    yield partial
-    partial.replace(path)
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -6,14 +6,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from resight.errors import UsageError
-from resight.media.files import pictures_in
+from resight.media.files import PICTURE_SUFFIXES, pictures_in
 from resight.records import Skipped
 
 _Checked = TypeVar("_Checked")
 
 
 def expand(
-    inputs: Sequence[Any], skipped: list[Skipped], check: Callable[[Any], _Checked]
+    inputs: Sequence[Any],
+    skipped: list[Skipped],
+    check: Callable[[Any], _Checked],
+    suffixes: frozenset[str] = PICTURE_SUFFIXES,
 ) -> list[Path | _Checked]:
     """Open up folders, and check each array, so that a bad one is refused before any work."""
 
@@ -28,8 +31,9 @@ def expand(
             raise UsageError("a path is empty")
         elif not os.path.isdir(given):
             items.append(Path(given))
-        elif found := list(pictures_in(Path(given), skip)):
+        elif found := list(pictures_in(Path(given), skip, suffixes)):
             items += found
         else:
-            skipped.append(Skipped(Path(given), "the folder has no pictures"))
+            kinds = "pictures" if suffixes == PICTURE_SUFFIXES else "pictures or videos"
+            skipped.append(Skipped(Path(given), f"the folder has no {kinds}"))
     return items

@@ -28,7 +28,7 @@ warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlu
 
 
 class UnreadableError(InputError):
-    """A file is not a picture that can be decoded."""
+    """A file is not a picture or a video that can be decoded."""
 
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(f"{path}: {cause}")
@@ -72,10 +72,15 @@ def read_picture(path: Path, *, grey: bool = False) -> Photo:
         raise UnreadableError(path, cause) from error
 
 
-def encode(pixels: NDArray[np.uint8]) -> bytes:
-    """Compress a crop for storage: without loss if it is a mask, or takes under about 40 KB."""
+def encode(pixels: NDArray[np.uint8], *, lossy: bool = False) -> bytes:
+    """Compress a crop for storage: without loss if it is a mask, or takes under about 40 KB.
+
+    ``lossy`` is for a video's frames, which have been compressed harder already.
+    """
     buffer, image = io.BytesIO(), Image.fromarray(pixels)
-    if image.mode == "L" or image.width * image.height <= 16_384:
+    if lossy:
+        image.save(buffer, "JPEG", quality=90, optimize=True)
+    elif image.mode == "L" or image.width * image.height <= 16_384:
         image.save(buffer, "PNG", compress_level=1)
     else:
         image.save(buffer, "JPEG", quality=95, subsampling=0)

@@ -1,8 +1,12 @@
 """The published networks that resight builds on, which are downloaded once and never changed."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
 
 from resight.errors import ModelError
 
@@ -16,6 +20,17 @@ class Backbone:
 
     repository: str
     revision: str
+
+    def weights(self, wanted: Callable[[str], bool] = bool) -> dict[str, NDArray[Any]]:
+        """Load its weights by name: all, or those wanted."""
+        from safetensors import SafetensorError, safe_open
+
+        path = self.file()
+        try:
+            with safe_open(path, "np") as file:
+                return {name: file.get_tensor(name) for name in filter(wanted, file.keys())}
+        except (SafetensorError, OSError) as error:
+            raise ModelError(f"{path} is damaged ({error}): download it again") from error
 
     def file(self) -> Path:
         """Give its weights: from the folder that the user names, or else from the Hub's cache.
@@ -45,4 +60,5 @@ class Backbone:
 
 
 DINO = Backbone("facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056")
+DETR = Backbone("facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b")
 RESNET = Backbone("timm/resnet18.a1_in1k", "491b427b45c94c7fb0e78b5474cc919aff584bbf")

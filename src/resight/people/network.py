@@ -9,7 +9,6 @@ import cv2
 import numpy as np
 
 from resight.arrays import Floats, Grey, Picture, resize
-from resight.errors import ModelError
 from resight.models import PERSON_FILE
 from resight.models.backbones import DINO
 from resight.people.parts import INPUT, borrows
@@ -43,18 +42,9 @@ class Network:
     """The graph in a file, with the backbone's downloaded weights."""
 
     def __init__(self, path: Path) -> None:
-        from safetensors import SafetensorError, safe_open
-
         from resight.models.runtime import Graph
 
-        backbone = DINO.file()
-        try:
-            with safe_open(backbone, "np") as file:
-                names = file.keys()
-                borrowed = {name: file.get_tensor(name) for name in names if borrows(name)}
-        except (SafetensorError, OSError) as error:
-            raise ModelError(f"{backbone} is damaged ({error}): download it again") from error
-        self._graph = Graph(path, borrowed)
+        self._graph = Graph(path, DINO.weights(borrows))
 
     def __call__(self, crop: Picture) -> Seen:
         """Look at one crop. Alone in its batch, it gets the same numbers whatever is beside it."""

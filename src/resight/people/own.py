@@ -11,9 +11,8 @@ from resight.errors import ModelError
 from resight.media.files import content_digest
 from resight.people.parts import MEAN, SPREAD
 
-_USUAL = (1, 3, 256, 128)
+_USUAL = (256, 128)
 _LONGEST = 4096
-_TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16}
 
 
 class OwnModel:
@@ -27,18 +26,7 @@ class OwnModel:
         from resight.models.runtime import Graph
 
         self._path, self._graph, self.version = path, Graph(path), version
-        match self._graph.inputs:
-            case [given] if len(given.shape) == len(_USUAL) and given.type in _TYPES:
-                sizes = zip(given.shape, _USUAL, strict=True)
-                self._shape = [n if isinstance(n, int) and n > 0 else usual for n, usual in sizes]
-                self._type = _TYPES[given.type]
-            case _:
-                self._shape = [0, 0]
-        if self._shape[1] != 3:
-            takes = " and ".join(f"{given.type} of {given.shape}" for given in self._graph.inputs)
-            raise ModelError(
-                f"{path} takes {takes}, but must take floats, batch x 3 x height x width"
-            )
+        self._shape, self._type = self._graph.picture_input(_USUAL)
 
     def __call__(self, crop: Picture) -> Floats:
         """Give a crop's embedding, at unit length."""
@@ -58,9 +46,12 @@ _loaded = lru_cache(1)(OwnModel)
 
 def own_model(path: str | os.PathLike[str] | None) -> OwnModel | None:
     """Load the model that a user names, unless it is the last one and has not changed."""
-    if path is None:
-        return None
+    return None if path is None else _loaded(Path(path), model_version(path))
+
+
+def model_version(path: str | os.PathLike[str]) -> str:
+    """Name a user's model by its content."""
     try:
-        return _loaded(Path(path), content_digest(Path(path)).hex())
+        return content_digest(Path(path)).hex()
     except OSError as error:
         raise ModelError(f"cannot read the model {path}: {error.strerror}") from error

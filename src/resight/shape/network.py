@@ -66,3 +66,16 @@ def read(covers: Sequence[Grey], weights: Weights, *, segmented: bool = False) -
         ],
         READING,
     )
+
+
+def pooled(readings: "np.recarray") -> "np.recarray":
+    """Give one reading from one person's views, weighing the whole ones by their certainty."""
+    faults = (
+        readings.stranger.astype(int) + readings.headless + readings.sliced + 1 - readings.shown
+    )
+    usable = readings[faults <= faults.min() + 0.02]
+    one, weights = usable[[usable.pixels.argmax()]], usable.spreads**-2
+    one.logs[0], one.side[0] = np.average(usable.logs, axis=0, weights=weights), usable.side.all()
+    # About half of a view's error is shared by the person's other views.
+    one.spreads[0] = np.sqrt(0.5 / weights.sum(axis=0) + 0.5 / weights.mean(axis=0))
+    return np.rec.array(one)

@@ -1,0 +1,1 @@
+"""Following people through a video, with a detector that runs only now and then."""

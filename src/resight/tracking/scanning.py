@@ -1,0 +1,224 @@
+"""Going through a video, and running the detector only where and when something has changed."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from resight.arrays import Grey, Picture
+from resight.media.video import Frame
+from resight.people.boxes import Boxes, around, inside, iou, region, sizes
+from resight.people.detector import SURE, Detector, distinct, survey_scale
+from resight.tracking import change
+from resight.tracking.detections import Detection, described
+from resight.tracking.following import Follower, Moment
+from resight.tracking.windows import Window, cover
+
+STEP = 0.1
+"""The seconds between the frames that people are followed through."""
+
+_TICK = 0.4  # Seconds between checks for change, and the least between searches
+_PATIENCE = 0.8  # Seconds between searches, while everybody is easily followed
+_SURVEY = 10  # Seconds between close searches of the whole picture, while the camera moves
+_DOUBTFUL = 0.7  # The least score that is of any use
+_PERSON, _FIGURE = 46, 30  # The pixels of height to give people, and shapes that may be people
+_STILL = 0.015  # The share of a person's box that may change while they count as standing still
+_UPHEAVAL = 0.02  # The share of the picture that changes, at least, when a camera moves
+
+
+@dataclass(frozen=True)
+class Glance:
+    """Who is there at one moment, and the moments since the last glance, both ends included.
+
+    Attributes:
+        size: the frames' width and height.
+    """
+
+    numbers: Boxes
+    times: Boxes
+    shifts: Boxes
+    people: list[Detection]
+    size: tuple[int, int]
+
+
+@dataclass
+class _Known:
+    """Somebody from the last glance, and their part of the thumbnail when they were detected."""
+
+    detection: Detection
+    follower: Follower
+    looked: Picture
+    still: bool = True
+
+
+def ticks(frames: Iterable[Frame]) -> Iterator[list[Moment]]:
+    """Group frames into the spans between checks for change. The first frame stands alone."""
+    group, last = [], -1
+    for frame in frames:
+        group.append(Moment(frame))
+        if (tick := int(frame.time / _TICK + 0.01)) > last:
+            _ = frame.thumb  # Made here, it overlaps with inference.
+            yield group
+            group, last = [], tick
+    if group:
+        yield group
+
+
+def scan(groups: Iterable[list[Moment]], detector: Detector) -> Iterator[Glance]:
+    """Yield a glance at least once a second or so, and at the last frame."""
+    scanner = None
+    for group in groups:
+        scanner = scanner or _Scanner(group[0], detector)
+        if glance := scanner.advance(group):
+            yield glance
+    if scanner and (glance := scanner.finish()):
+        yield glance
+
+
+class _Scanner:
+    def __init__(self, first: Moment, detector: Detector) -> None:
+        self._detector, self._size, thumb = detector, first.frame.size, first.frame.thumb
+        self._whole = np.array([0, 0, *self._size], float)
+        self._to_thumb = np.tile(np.divide(thumb.shape[1::-1], self._size), 2)
+        self._scene, self._restless = change.Scene(thumb), change.Restless(self._size[1])
+        self._bounds = change.within_bars(thumb) / self._to_thumb
+        self._known: list[_Known] = []
+        self._moments: list[Moment] = []
+        self._heights: deque[float] = deque(maxlen=30)
+        self._surveyed, self._moving = -np.inf, False
+
+    def advance(self, group: Sequence[Moment]) -> Glance | None:
+        """Take in the frames up to a check for change, and glance at the last if it is time."""
+        if not self._moments:
+            self._moments = list(group)
+            return self._glance(None, np.empty((0, 4)))
+        now = group[-1]
+        changes = self._scene.changes(now.frame.thumb)
+        self._steady(group, bool(changes.mean() > _UPHEAVAL) or self._moving)
+        self._moments += group
+        for known in self._known:
+            known.still = known.still and not self._moving and self._unchanged(known, now)
+            (known.follower.stay if known.still else known.follower.follow)(group)
+        found = self._blobs(changes)
+        waited = now.time - self._moments[0].time
+        if waited > _PATIENCE - STEP / 2 or self._urgent(found):
+            return self._glance(None if self._moving else changes, found)
+        return None
+
+    def finish(self) -> Glance | None:
+        """Glance at the last frame, unless that has been done."""
+        if len(self._moments) < 2:
+            return None
+        changes = self._scene.changes(self._moments[-1].frame.thumb)
+        return self._glance(None if self._moving else changes, self._blobs(changes))
+
+    def _steady(self, group: Sequence[Moment], suspect: bool) -> None:
+        """Find how far the camera has turned at each moment."""
+        last = self._moments[-1]
+        turned = suspect and change.camera_shift(last.frame.thumb, group[-1].frame.thumb).any()
+        self._moving = False
+        for before, after in pairwise([last, *group]):
+            after.shift = before.shift
+            if turned:
+                shift = change.camera_shift(before.frame.thumb, after.frame.thumb)
+                after.shift, self._moving = before.shift + shift / self._to_thumb[:2], True
+
+    def _unchanged(self, known: _Known, now: Moment) -> bool:
+        part = now.frame.thumb[region(known.detection.box * self._to_thumb)]
+        return bool(change.differing(known.looked, part).mean() < _STILL)
+
+    def _blobs(self, changes: Grey) -> Boxes:
+        """Box the changes that neither somebody standing still nor a restless place explains."""
+        if self._moving:
+            return self._whole[None]
+        if still := [known.detection.box for known in self._known if known.still]:
+            changes = changes.copy()
+            for box in change.grown(np.array(still), 0.1):
+                changes[region(box * self._to_thumb)] = 0
+        found = change.blobs(changes) / self._to_thumb
+        return self._restless.unexplained(found, self._moments[-1].time)
+
+    def _expected(self) -> Boxes:
+        """Give where those who move seem to be now."""
+        shift = self._moments[-1].shift
+        boxes = [
+            around(known.follower.trail.places[-1] + shift, sizes(known.detection.box))
+            for known in self._known
+            if not known.still
+        ]
+        return np.array(boxes).reshape(-1, 4)
+
+    def _urgent(self, found: Boxes) -> bool:
+        """Tell whether somebody is quick, or may have come into an empty scene."""
+        if not self._known:
+            return len(found) > 0 and not self._moving
+        trails = [(k.follower.trail.places, sizes(k.detection.box)[1]) for k in self._known]
+        return any(np.hypot(*(places[-1] - places[0])) > 0.7 * tall for places, tall in trails)
+
+    def _windows(self, found: Boxes) -> list[Window]:
+        now = self._moments[-1]
+        if self._surveyed < 0 or (self._moving and now.time > self._surveyed + _SURVEY):
+            self._surveyed = now.time
+            return [Window(self._whole, survey_scale(*self._size))]
+        expected = self._expected()
+        usual = _PERSON / np.quantile(self._heights, 0.2) if self._heights else 0
+        widths, heights = sizes(found).T
+        stray = ~(inside(found[:, None], change.grown(expected, 0.3)) > 0.5).any(axis=1)
+        figure = stray & (heights > 1.5 * widths) & (heights > 20)
+        # Any other shape may be part of somebody, or several people.
+        scales = np.where(figure, _FIGURE / heights, 0 if usual else np.minimum(100 / heights, 1))
+        if self._moving and not usual:
+            scales[:] = 0.6 * survey_scale(*self._size)
+        boxes = change.grown(np.vstack([expected, found]), 0.2)
+        scales = np.concatenate([np.zeros(len(expected)), scales])
+        return cover(boxes, np.maximum(scales, usual), self._size)
+
+    def _search(self, windows: Sequence[Window]) -> Boxes:
+        now, rows = self._moments[-1], [np.empty((0, 5))]
+        for window in windows:
+            shrink = 1 if window.scale * now.shrink > 1 else now.shrink
+            pixels = now.pixels if shrink == now.shrink else now.frame.pixels()
+            part = pixels[region(window.box / shrink)]
+            found = self._detector(part, window.scale * shrink, _DOUBTFUL)
+            found[:, :4] = found[:, :4] * shrink + np.tile(window.box[:2], 2)
+            # Whoever a window's own edge cuts is standing still, or is whole in another window.
+            cut = abs(found[:, :4] - window.box) < 2 / window.scale
+            rows.append(found[~(cut & (window.box != self._whole)).any(axis=1)])
+        found = np.vstack(rows)
+        return distinct(found[np.argsort(-found[:, 4], kind="stable")])
+
+    def _glance(self, changes: Grey | None, blobs: Boxes) -> Glance:
+        moments, now = self._moments, self._moments[-1]
+        thumb, earlier = now.frame.thumb, self._known
+        windows = self._windows(blobs)
+        found, self._known = self._search(windows), []
+        for index, known in enumerate(earlier):
+            known.detection.after = known.follower.trail
+            if known.still:
+                found = found[iou(found, known.detection.box) < 0.4]
+                kept = replace(known.detection, glimpse=None, before=None, after=None, stays=index)
+                self._known.append(_Known(kept, known.follower.restarted(), known.looked))
+        for detection in described(now, found, changes, self._bounds):
+            if detection.score > 0.98 or (detection.score > SURE and detection.new > 0.15):
+                self._heights.append(sizes(detection.box)[1])
+            follower = Follower(now, detection.box)
+            if len(moments) > 1:
+                detection.before = follower.restarted().follow(moments[-2::-1]).backwards
+            looked = thumb[region(detection.box * self._to_thumb)].copy()
+            self._known.append(_Known(detection, follower, looked))
+
+        people = [known.detection for known in self._known]
+        boxes = np.array([person.box for person in people]).reshape(-1, 4)
+        futile = blobs[~(inside(blobs[:, None], change.grown(boxes, 0.3)) > 0).any(axis=1)]
+        if self._moving:
+            self._scene = change.Scene(thumb)
+        else:
+            self._restless.note(futile, now.time)
+            searched = np.array([window.box for window in windows]).reshape(-1, 4)
+            self._scene.learn(thumb, boxes * self._to_thumb, searched * self._to_thumb)
+        self._moments = [now]
+        columns = zip(*((m.frame.number, m.time, m.shift) for m in moments), strict=True)
+        numbers, times, shifts = map(np.array, columns)
+        return Glance(numbers, times, shifts, people, self._size)
