@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -134,10 +135,15 @@ class Video:
         What lies well before ``start`` is not decoded, nor is a frame that nothing needs.
         """
         clock, slot, last = _Clock(float(self._stream.time_base or 1), 1 / self.rate), -1, None
+        served: deque[float] = deque(maxlen=32)
         for packet in self._packets(clock, start):
             if packet and clock.reordered:  # Only then are there frames that none refers to.
                 time = clock.time_of(packet)
-                wanted = not step or _slot(time, step) != _slot(time - clock.interval, step)
+                here, before = (
+                    _slot(t, step) if step else t for t in (time, time - clock.interval)
+                )
+                wanted = here != before or here not in served  # The rate may vary.
+                served.append(here)
                 self._codec.skip_frame = "DEFAULT" if wanted and time >= start else "NONREF"
             try:
                 decoded = self._codec.decode(packet)
@@ -210,7 +216,8 @@ class Video:
         self.rate = float(stream.guessed_rate or stream.average_rate or 25)
         self.duration = float((stream.duration or 0) * (stream.time_base or 0))
         if not self.duration and len(self._file.streams) == 1:
-            self.duration = (self._file.duration or 0) / av.time_base
+            end, first = self._file.duration or 0, self._file.start_time or 0
+            self.duration = max(0, end - first) / av.time_base
         self.started: datetime | None = None
         with suppress(UsageError):
             made = parse_time(self._file.metadata.get("creation_time", ""))

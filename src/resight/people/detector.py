@@ -17,14 +17,14 @@ from resight.people.own import model_version
 
 LEAST, MOST = 512 * 384, 1280 * 720
 """The pixels that a detector is shown at once. On fewer, DETR misplaces its boxes."""
-SURE = 0.9
-"""The score from which a box counts as a person."""
+SURE, CERTAIN = 0.9, 0.99
+"""The scores from which a box counts as a person: at all, and with no other sign."""
 
 _STRIDE = 32
 _LEAST_SIDE = 384
 _SAME = 0.5  # The IoU from which two boxes are one person
 _YOLO_SIDE, _YOLO_GREY = 640, 114
-_YOLO_SCORES = (0, 0.25, 0.45, 0.8, 1), (0, 0.7, SURE, 0.99, 1)  # As DETR would give them
+_YOLO_SCORES = (0, 0.25, 0.45, 0.8, 1), (0, 0.7, SURE, CERTAIN, 1)  # As DETR would give them
 
 _loading = threading.Lock()
 

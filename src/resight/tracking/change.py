@@ -26,6 +26,14 @@ class Scene:
         """Mark with 1 what is new. Noise, and a shake of one pixel, are not."""
         return differing(np.asarray(cv2.convertScaleAbs(self._scene)), thumb)
 
+    def align(self, thumb: Picture) -> None:
+        """Move the scene to where a camera that has turned now has it."""
+        move = np.c_[np.eye(2), camera_shift(np.asarray(cv2.convertScaleAbs(self._scene)), thumb)]
+        size = thumb.shape[1::-1]
+        self._scene = np.asarray(
+            cv2.warpAffine(self._scene, move, size, borderMode=cv2.BORDER_REPLICATE)
+        )
+
     def learn(self, thumb: Picture, people: Boxes, searched: Boxes) -> None:
         """Take what was searched for the scene, and follow the light elsewhere. Spare the people."""
         spared = [(part, self._scene[part].copy()) for part in map(region, grown(people, 0.1))]

@@ -38,6 +38,7 @@ class Detection:
         colours: histograms of their stripes, at unit length.
         clear: the share of them that nobody hides.
         new: the share of their box that differs from the empty scene, and is in no surer box.
+            None where that scene is unknown.
         edge: their distance from the picture's edge, in their own heights.
         before: their trail since the last such moment; None at the first, or if they stood still.
         after: that until the next.
@@ -48,7 +49,7 @@ class Detection:
     score: float
     colours: Floats
     clear: float
-    new: float
+    new: float | None
     edge: float
     glimpse: Glimpse | None
     before: Trail | None = None
@@ -63,7 +64,7 @@ def described(moment: Moment, found: Boxes, changes: Grey | None, bounds: Boxes)
     to_thumb, unclaimed = np.array(marks.shape[::-1] * 2) / frame, marks.copy()
     for row in found:
         box, part = row[:4], region(row[:4] * to_thumb)
-        new, unclaimed[part] = float(unclaimed[part].mean()), 0
+        new, unclaimed[part] = None if changes is None else float(unclaimed[part].mean()), 0
         weights = (0.08 + cv2.resize(marks[part].astype(np.float32), _SIZE)) * _ACROSS
         shown = np.ones(_SIZE[::-1])
         for nearer in found[found[:, 3] > box[3], :4]:

@@ -10,7 +10,7 @@ import numpy as np
 from resight.arrays import Grey, Picture
 from resight.media.video import Frame
 from resight.people.boxes import Boxes, around, inside, iou, region, sizes
-from resight.people.detector import SURE, Detector, distinct, survey_scale
+from resight.people.detector import CERTAIN, SURE, Detector, distinct, survey_scale
 from resight.tracking import change
 from resight.tracking.detections import Detection, described
 from resight.tracking.following import Follower, Moment
@@ -24,7 +24,11 @@ _PATIENCE = 0.8  # Seconds between searches, while everybody is easily followed
 _SURVEY = 10  # Seconds between close searches of the whole picture, while the camera moves
 _DOUBTFUL = 0.7  # The least score that is of any use
 _PERSON, _FIGURE = 46, 30  # The pixels of height to give people, and shapes that may be people
+_CLOSE = 100  # Those for a second look
+_QUICK = 0.7  # Heights that a person covers between two checks
+_SHOWN = 0.04  # The share of a box that must differ from the empty scene
 _STILL = 0.015  # The share of a person's box that may change while they count as standing still
+_LOST = 0.15  # The share that differs, at most, from a scene that has kept up with such a camera
 _UPHEAVAL = 0.02  # The share of the picture that changes, at least, when a camera moves
 
 
@@ -45,11 +49,17 @@ class Glance:
 
 @dataclass
 class _Known:
-    """Somebody from the last glance, and their part of the thumbnail when they were detected."""
+    """Somebody from the last glance.
+
+    Attributes:
+        looked: their part of the thumbnail, when they were detected.
+        share: how much of that differed from the empty scene.
+    """
 
     detection: Detection
     follower: Follower
     looked: Picture
+    share: float
     still: bool = True
 
 
@@ -98,13 +108,16 @@ class _Scanner:
         changes = self._scene.changes(now.frame.thumb)
         self._steady(group, bool(changes.mean() > _UPHEAVAL) or self._moving)
         self._moments += group
+        if self._moving:
+            self._scene.align(now.frame.thumb)
+            changes = self._scene.changes(now.frame.thumb)
         for known in self._known:
             known.still = known.still and not self._moving and self._unchanged(known, now)
             (known.follower.stay if known.still else known.follower.follow)(group)
         found = self._blobs(changes)
         waited = now.time - self._moments[0].time
         if waited > _PATIENCE - STEP / 2 or self._urgent(found):
-            return self._glance(None if self._moving else changes, found)
+            return self._glance(changes, found)
         return None
 
     def finish(self) -> Glance | None:
@@ -112,7 +125,7 @@ class _Scanner:
         if len(self._moments) < 2:
             return None
         changes = self._scene.changes(self._moments[-1].frame.thumb)
-        return self._glance(None if self._moving else changes, self._blobs(changes))
+        return self._glance(changes, self._blobs(changes))
 
     def _steady(self, group: Sequence[Moment], suspect: bool) -> None:
         """Find how far the camera has turned at each moment."""
@@ -150,33 +163,41 @@ class _Scanner:
         ]
         return np.array(boxes).reshape(-1, 4)
 
+    def _strays(self, found: Boxes) -> Boxes:
+        """Give the blobs that are not where a known person seems to be."""
+        near = inside(found[:, None], change.grown(self._expected(), 0.3)) > 0.5
+        return found[~near.any(axis=1)]
+
     def _urgent(self, found: Boxes) -> bool:
-        """Tell whether somebody is quick, or may have come into an empty scene."""
-        if not self._known:
+        """Tell whether somebody may have come, or is quick, or whether there is a crowd."""
+        moving = [known for known in self._known if not known.still]
+        if not moving:
             return len(found) > 0 and not self._moving
-        trails = [(k.follower.trail.places, sizes(k.detection.box)[1]) for k in self._known]
-        return any(np.hypot(*(places[-1] - places[0])) > 0.7 * tall for places, tall in trails)
+        heights = np.array([sizes(known.detection.box)[1] for known in moving])
+        ways = np.array([np.ptp(known.follower.trail.places, axis=0) for known in moving])
+        hidden = sum(k.detection.score >= SURE and k.detection.clear < 0.7 for k in moving)
+        come = not self._moving and (sizes(self._strays(found))[:, 1] > np.median(heights)).any()
+        return bool(come or hidden > 1 or (np.hypot(*ways.T) > _QUICK * heights).any())
 
     def _windows(self, found: Boxes) -> list[Window]:
         now = self._moments[-1]
         if self._surveyed < 0 or (self._moving and now.time > self._surveyed + _SURVEY):
             self._surveyed = now.time
             return [Window(self._whole, survey_scale(*self._size))]
-        expected = self._expected()
+        expected, strays = self._expected(), self._strays(found)
         usual = _PERSON / np.quantile(self._heights, 0.2) if self._heights else 0
-        widths, heights = sizes(found).T
-        stray = ~(inside(found[:, None], change.grown(expected, 0.3)) > 0.5).any(axis=1)
-        figure = stray & (heights > 1.5 * widths) & (heights > 20)
-        # Any other shape may be part of somebody, or several people.
-        scales = np.where(figure, _FIGURE / heights, 0 if usual else np.minimum(100 / heights, 1))
+        widths, heights = sizes(strays).T
+        # What is not shaped like a person may be part of one, or several.
+        figure = (heights > 1.5 * widths) & (heights > 20)
+        scales = np.minimum((_FIGURE if usual else 2 * _FIGURE) / heights, np.where(figure, 2, 0.6))
         if self._moving and not usual:
             scales[:] = 0.6 * survey_scale(*self._size)
-        boxes = change.grown(np.vstack([expected, found]), 0.2)
-        scales = np.concatenate([np.zeros(len(expected)), scales])
+        boxes = change.grown(np.vstack([expected, found, strays]), 0.2)
+        scales = np.concatenate([np.zeros(len(expected) + len(found)), scales])
         return cover(boxes, np.maximum(scales, usual), self._size)
 
-    def _search(self, windows: Sequence[Window]) -> Boxes:
-        now, rows = self._moments[-1], [np.empty((0, 5))]
+    def _search(self, windows: Sequence[Window], known: Boxes | None = None) -> Boxes:
+        now, rows = self._moments[-1], [np.empty((0, 5)) if known is None else known]
         for window in windows:
             shrink = 1 if window.scale * now.shrink > 1 else now.shrink
             pixels = now.pixels if shrink == now.shrink else now.frame.pixels()
@@ -189,33 +210,55 @@ class _Scanner:
         found = np.vstack(rows)
         return distinct(found[np.argsort(-found[:, 4], kind="stable")])
 
+    def _share(self, changes: Grey | None, box: Boxes) -> float:
+        """Give how much of a box differs from the empty scene; 1 if that is unknown."""
+        return 1 if changes is None else float(changes[region(box * self._to_thumb)].mean())
+
+    def _meet(self, found: Boxes, changes: Grey | None) -> None:
+        """Know these people from now on, and those who have stood still."""
+        now, earlier, self._known = self._moments[-1], self._known, []
+        # What looks like the empty scene is a bollard, unless the detector is certain.
+        shares = np.array([self._share(changes, box) for box in found[:, :4]])
+        found = found[(shares > _SHOWN) | (found[:, 4] > CERTAIN)]
+        for index, known in enumerate(earlier):
+            person = known.detection
+            person.after, again = known.follower.trail, iou(found, person.box) > 0.4
+            gone = self._share(changes, person.box) < known.share / 4
+            if known.still and not (gone or (found[again, 4] > person.score + 0.02).any()):
+                found = found[~again]
+                kept = replace(person, glimpse=None, before=None, after=None, stays=index)
+                self._known.append(
+                    replace(known, detection=kept, follower=known.follower.restarted())
+                )
+        for person in described(now, found, changes, self._bounds):
+            if person.score > CERTAIN or (person.score > SURE and (person.new or 0) > 0.15):
+                self._heights.append(sizes(person.box)[1])
+            follower = Follower(now, person.box)
+            if len(self._moments) > 1:
+                person.before = follower.restarted().follow(self._moments[-2::-1]).backwards
+            looked = now.frame.thumb[region(person.box * self._to_thumb)].copy()
+            share = 0 if changes is None else self._share(changes, person.box)
+            self._known.append(_Known(person, follower, looked, share))
+
     def _glance(self, changes: Grey | None, blobs: Boxes) -> Glance:
         moments, now = self._moments, self._moments[-1]
-        thumb, earlier = now.frame.thumb, self._known
-        windows = self._windows(blobs)
-        found, self._known = self._search(windows), []
-        for index, known in enumerate(earlier):
-            known.detection.after = known.follower.trail
-            if known.still:
-                found = found[iou(found, known.detection.box) < 0.4]
-                kept = replace(known.detection, glimpse=None, before=None, after=None, stays=index)
-                self._known.append(_Known(kept, known.follower.restarted(), known.looked))
-        for detection in described(now, found, changes, self._bounds):
-            if detection.score > 0.98 or (detection.score > SURE and detection.new > 0.15):
-                self._heights.append(sizes(detection.box)[1])
-            follower = Follower(now, detection.box)
-            if len(moments) > 1:
-                detection.before = follower.restarted().follow(moments[-2::-1]).backwards
-            looked = thumb[region(detection.box * self._to_thumb)].copy()
-            self._known.append(_Known(detection, follower, looked))
-
+        thumb, windows = now.frame.thumb, self._windows(blobs)
+        lost = changes is None or (self._moving and changes.mean() > _LOST)
+        found = self._search(windows)
+        if changes is None:  # In the first frame, nothing else can vouch for who stands still.
+            doubtful = found[found[:, 4] <= CERTAIN, :4]
+            closer = cover(change.grown(doubtful, 0.5), _CLOSE / sizes(doubtful)[:, 1], self._size)
+            found = self._search([w for w in closer if w.scale > 1.2 * windows[0].scale][:3], found)
+        self._meet(found, None if lost else changes)
         people = [known.detection for known in self._known]
         boxes = np.array([person.box for person in people]).reshape(-1, 4)
         futile = blobs[~(inside(blobs[:, None], change.grown(boxes, 0.3)) > 0).any(axis=1)]
-        if self._moving:
+        if lost:
             self._scene = change.Scene(thumb)
+            for known in self._known:
+                known.share = 0
         else:
-            self._restless.note(futile, now.time)
+            self._restless.note(futile[:0] if self._moving else futile, now.time)
             searched = np.array([window.box for window in windows]).reshape(-1, 4)
             self._scene.learn(thumb, boxes * self._to_thumb, searched * self._to_thumb)
         self._moments = [now]

@@ -6,25 +6,18 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from resight.people.boxes import Boxes, shared
+from resight.people.detector import CERTAIN, SURE
 from resight.tracking.change import grown
 from resight.tracking.detections import Detection
 from resight.tracking.linking import LONGEST_GAP, costs
 from resight.tracking.scanning import Glance
 from resight.tracking.tracks import Piece, Track, Way, finished
 
-T = dict(
-    link=2.0,
-    margin=1.5,
-    join=6.5,
-    score=0.9,
-    new=0.04,
-    evidence=2.5,
-    lead=0.35,
-    bend=0.25,
-    straight=0.3,
-    low=0.8,
-    reach=0.2,
-)
+_LINK, _MARGIN = 2, 1.3  # A link is sure below this cost, if every rival costs so much more.
+_JOIN = 8  # The most that any may cost
+_FAINT = 0.8  # A box with this score may continue a piece, but not begin one.
+_EVIDENCE = 3  # About two good detections
+_SHOWS = 0.3  # The misfit up to which a trail still shows its person
 _HINDSIGHT = 4.0  # Seconds of a later piece to see, before deciding what it continues
 _SETTLING = 2.0  # Seconds between such decisions
 _INSTALMENT, _OVERLAP = 60, 5  # Seconds
@@ -66,20 +59,16 @@ class Tracker:
             if person.stays in earlier:
                 self._open[i] = earlier.pop(person.stays)
                 self._open[i].stay(moments[-1])
-            elif (
-                person.stays is None
-                and person.score >= T["low"]
-                and (person.new >= T["new"] or person.score > 0.98)
-            ):
+            elif person.stays is None and _counts(person):
                 fresh[i] = Piece(person, moments, _alone(person, self._people))
         self._people = glance.people
         matrix, ends, starts = _costs(earlier.values(), fresh.values()), list(earlier), list(fresh)
-        for row, column in zip(*np.nonzero(matrix < T["link"]), strict=True):
-            close = matrix <= matrix[row, column] + T["margin"]
+        for row, column in zip(*np.nonzero(matrix < _LINK), strict=True):
+            close = matrix <= matrix[row, column] + _MARGIN
             if close[row].sum() == close[:, column].sum() == 1:
                 fresh[starts[column]] = self._join(earlier.pop(ends[row]), fresh[starts[column]])
         self._ended += earlier.values()
-        self._open |= {i: piece for i, piece in fresh.items() if piece.best >= T["score"]}
+        self._open |= {i: piece for i, piece in fresh.items() if piece.best >= SURE}
         if self._now < self._settled + _SETTLING:
             return []
         self._settled = self._now
@@ -92,13 +81,13 @@ class Tracker:
         return list(self._settle(np.inf))
 
     def _settle(self, known: float) -> Iterator[Track]:
-        """Join the pieces that began before a time, the likeliest first, and end what nothing can."""
+        """Join what began before a time, the likeliest first, and end what nothing can continue."""
         horizon = known - LONGEST_GAP
-        while len(self._ended) and any(piece.rows[-1][1] < horizon for piece in self._ended):
+        while any(piece.rows[-1][1] < horizon for piece in self._ended):
             from scipy.optimize import linear_sum_assignment  # An empty video need not wait for it.
 
             later = [*self._ended, *self._open.values()]
-            gains = np.minimum(_costs(self._ended, later) - T["join"], 0)
+            gains = np.minimum(_costs(self._ended, later) - _JOIN, 0)
             pairs = [
                 (gains[row, column], self._ended[row], later[column])
                 for row, column in zip(*linear_sum_assignment(gains), strict=True)
@@ -126,7 +115,7 @@ class Tracker:
         """Give a piece as it stands, if it is likely to be a person. What never moves seldom is."""
         rows = np.array(piece.rows)
         moved = np.ptp(rows[:, 4:6], axis=0).max() > 0.3 * rows[0, 7] or piece.new > 0.2
-        if piece.evidence >= T["evidence"] if moved else piece.best > 0.99:
+        if piece.evidence >= _EVIDENCE if moved else piece.best > CERTAIN:
             yield finished(piece, self._size, self._beyond(piece.before, piece.rows[0])[::-1], wake)
 
     def _join(self, first: Piece, second: Piece) -> Piece:
@@ -145,10 +134,8 @@ class Tracker:
             forward, back = first.after[1].places, second.before[1].places[::-1]
             misses = b[4:6] - forward[-1], a[4:6] - back[0]
             paths = forward[1:-1] + shares * misses[0], back[1:-1] + (1 - shares) * misses[1]
-            trust = [np.exp(-np.square(miss / a[7] / T["bend"]).sum()) for miss in misses]
-            states[:, :2] = np.average(
-                [states[:, :2], *paths], axis=0, weights=[T["straight"], *trust]
-            )
+            trust = [np.exp(-np.square(miss / a[7] / 0.3).sum()) for miss in misses]
+            states[:, :2] = np.average([states[:, :2], *paths], axis=0, weights=[0.25, *trust])
         first.absorb(second, np.hstack([moments, states]).tolist())
         return first
 
@@ -159,15 +146,21 @@ class Tracker:
         moments, trail = way
         rows = np.column_stack([moments, trail.places, np.tile(row[6:], (len(moments), 1))])[1:-1]
         middles = rows[:, 2:4] + rows[:, 4:6]
-        shown = (trail.misfits[1:-1] < T["lead"]) & ((middles > 0) & (middles < self._size)).all(
+        shown = (trail.misfits[1:-1] < _SHOWS) & ((middles > 0) & (middles < self._size)).all(
             axis=1
         )
         return rows[np.logical_and.accumulate(shown)]
 
 
+def _counts(person: Detection) -> bool:
+    """Tell a person from a second box on somebody."""
+    adds = person.new is None or person.new >= 0.05 or person.score > 0.98
+    return adds and person.score >= _FAINT
+
+
 def _alone(person: Detection, others: list[Detection]) -> bool:
-    reach = grown(person.box, T["reach"])
-    return not any(shared(reach, other.box) for other in others if other.score > T["score"])
+    reach = grown(person.box, 0.2)
+    return not any(shared(reach, other.box) for other in others if other.score > SURE)
 
 
 def _costs(earlier: Iterable[Piece], later: Iterable[Piece]) -> Boxes:

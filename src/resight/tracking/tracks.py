@@ -14,7 +14,7 @@ from resight.tracking.paths import POINT, Points
 VIEWS = 4
 """The most pictures to keep of one."""
 
-K = dict(age=1.0, cert=0.1, sm=0.15, ss=0.7)
+_PLACE, _SIZE = 0.17, 0.8  # The seconds over which each is smoothed
 _EDGE = 0.15  # Of a height
 _MEMORY = 6  # Detections that an end's colours and speed are judged by
 _ALIKE = 0.06  # Pictures whose colours differ by less than this add little to each other.
@@ -55,7 +55,7 @@ class End(Stop):
         certainty: of that speed, from 0 to 1.
         overall: the colours of the whole piece.
         beyond: the frame's number at the next glance away from the piece; 0 if there is none.
-        alone: whether anybody who could have hidden the person was missing at that glance.
+        alone: whether nobody was near enough to hide the person at that glance.
         trail: the way there.
     """
 
@@ -94,11 +94,9 @@ class Piece:
         )
         self.after: Way | None = None
         self.pictures = [(person.glimpse, person.colours)] if person.glimpse else []
-        self.evidence, self.best, self.new = (
-            -np.log(1.01 - person.score) - 2,
-            person.score,
-            person.new,
-        )
+        self.best, self.new = person.score, person.new or 0
+        adds = 1 if person.new is None else min(1, 0.2 + person.new / 0.4)
+        self.evidence = adds * (-np.log(1.01 - person.score) - 2)
         self._head, self._tail, self._colours = [stop], [stop], weight * person.colours
         self._alone = {False: alone, True: False}
         self._ends: dict[bool, End] = {}
@@ -133,14 +131,14 @@ class Piece:
         if last not in self._ends:
             stops, way = (self._tail[::-1], self.after) if last else (self._head, self.before)
             ages = np.array([stop.time for stop in stops]) - stops[0].time
-            weights = np.exp(-abs(ages) / K["age"])
+            weights = np.exp(-abs(ages) / 0.7)
             lags = weights * (ages - np.average(ages, weights=weights))
             spread = lags @ ages
             colours = np.exp(-abs(ages) / 3) @ np.array([s.weight * s.colours for s in stops])
             self._ends[last] = End(
                 **vars(stops[0]) | {"colours": colours / np.linalg.norm(colours)},
                 speed=lags @ np.array([stop.place for stop in stops]) / (spread + 0.02),
-                certainty=spread / (spread + K["cert"]),
+                certainty=spread / (spread + 0.06),
                 overall=self._colours / np.linalg.norm(self._colours),
                 beyond=int(way[0][-1, 0]) if way else 0,
                 alone=self._alone[last],
@@ -166,8 +164,8 @@ def finished(piece: Piece, frame: Sequence[int], lead: Boxes, wake: Boxes | None
     rows = np.vstack([lead, piece.rows, *([] if wake is None else [wake])])
     times = rows[:, 1]
     middles, extents = (
-        _smoothed(times, rows[:, 4:6], K["sm"]),
-        _smoothed(times, rows[:, 6:], K["ss"]),
+        _smoothed(times, rows[:, 4:6], _PLACE),
+        _smoothed(times, rows[:, 6:], _SIZE),
     )
     boxes = around(middles + rows[:, 2:4], extents).clip(0, np.tile(frame, 2))
     points = np.rec.fromarrays([rows[:, 0], times, boxes], POINT)
