@@ -5,7 +5,11 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+
+from resight.demo import FOOTAGE
+from resight.media.video import Video
 
 from people import person, save
 
@@ -30,10 +34,9 @@ def site(tmp_path, resight):
     for i in range(12):
         save(person(i), tmp_path / "door" / f"{i:02}.png")
     save(person(4, 1), tmp_path / "query.png")
-    assert (
-        resight("add", "door", "--crops", "--start", "2027-01-04 08:15", TZ="EST5").stdout
-        == "Added 12 sightings.\n"
-    )
+    shown = resight("add", "door", "--crops", "--start", "2027-01-04 08:15", TZ="EST5").stdout
+    assert shown.splitlines()[1].split() == ["door", "2027-01-04", "08:15:00", "-", "1", "door/00.png"]
+    assert shown.endswith("Added 12 sightings.\n")
 
 
 @pytest.mark.usefixtures("site")
@@ -115,11 +118,32 @@ def test_evaluate(resight, tmp_path):
     assert "100.0 ±0.0" in resight("evaluate", "set").stdout
 
 
-def test_the_demo_finds_its_figure(resight, tmp_path):
-    found = resight("demo", "--json")
-    assert found["matches"][0]["source"] == found["truth"]
-    assert (tmp_path / found["picture"]).stat().st_size > 50_000
+def test_the_demo_finds_both_people_on_both_cameras(resight, tmp_path):
+    shown = resight("demo", "--json")
+    assert [source["sightings"] for source in shown["added"]["sources"]] == [4, 5]
+    for search, avatar in (("by_photo", 16), ("by_description", 23)):
+        matches = shown[search]["matches"][:2]
+        assert {match["camera"] for match in matches} == {"entrance", "yard"}
+        for match in matches:
+            truth = np.loadtxt(FOOTAGE / f"{match['camera']}.txt", delimiter=",")
+            options = "--format", "mot", "--source", match["source"], "--gallery", shown["gallery"]
+            rows = np.loadtxt(resight("export", *options).stdout.splitlines(), delimiter=",")
+            boxes = [
+                side[(side[:, 0] == 50) & (side[:, 1] == who), 2:6]
+                for side, who in ((truth, avatar), (rows, match["sighting"]))
+            ]
+            assert abs(boxes[0] - boxes[1]).max() < 20
+    for name in ("picture", "evidence", "clip"):
+        assert (tmp_path / shown[name]).stat().st_size > 20_000
     assert not (tmp_path / "site").exists()
+
+    site = {"RESIGHT_GALLERY": shown["gallery"]}
+    edited = resight("edit", "--camera", "yard", "--shift", "-7m", **site)
+    assert "2027-01-04 08:09:12" in edited.stdout
+    assert "2027-01-04 08:09:12" in resight("sources", **site).stdout
+    with Video(FOOTAGE / "entrance.mp4") as video:
+        save(next(video.frames(start=5)).pixels(), tmp_path / "scene.png")
+    assert len(resight("find", "scene.png", "--json", status=2, **site)["people"]) == 4
 
 
 def test_the_whole_path_with_silhouettes(resight, avatars, tmp_path):

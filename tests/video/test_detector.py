@@ -5,14 +5,17 @@ import io
 import cv2
 import motmetrics
 import numpy as np
+import onnx
 import pytest
 from PIL import Image
 
 from resight import Gallery, InputError, ModelError, SeveralPeopleError, UsageError
 from resight.demo import FOOTAGE
 from resight.media.video import Video
+from resight.models import DETR_FILE
 from resight.people.boxes import iou
 from resight.people.detector import load_detector
+from resight.training.detr import detr_graph
 
 from clips import yolo
 
@@ -120,3 +123,7 @@ def test_a_model_that_is_no_detector_is_refused(gallery, tmp_path, output, shape
     with pytest.raises(ModelError, match=cause):
         gallery.add(FOOTAGE / "yard.mp4", detector=yolo(tmp_path / "own.onnx", output, shape))
     assert gallery.sources() == ()
+
+
+def test_the_shipped_graph_is_the_one_that_the_source_describes():
+    assert onnx.load(DETR_FILE, load_external_data=False) == detr_graph()

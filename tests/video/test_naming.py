@@ -64,7 +64,7 @@ def test_names_that_do_not_fit(name, cause):
         "File Name;Camera;Start time;Notes\r\né.mp4;Café;2027-01-04 08:15:00;a, b\r\n;;;\r\n".encode(
             "cp1252"
         ),
-        'sep=,\r\n"file","camera","start"\r\n"day\\É.MP4"," Café ","2027/1/4 8:15"\r\n'.encode(
+        'sep=,\r\n"file","camera","start"\r\n"day\\É.MP4"," Café","2027/1/4 8:15"\r\n'.encode(
             "utf-8-sig"
         ),
         "Site 4\n\n\tCamera\tDate\tTime\tPath\n\tCafé\t2027-01-04\t08:15\t./day/é.mp4".encode(

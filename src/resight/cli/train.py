@@ -27,7 +27,7 @@ def _train() -> None:
 
 
 def _require_extra() -> None:
-    if not (all(map(find_spec, ("anny", "torch")))):
+    if not (all(map(find_spec, ("anny", "onnx", "torch")))):
         raise ResightError('this needs the train extra: in a clone, run pip install -e ".[train]"')
 
 
@@ -117,6 +117,18 @@ def network(
         print_json({"weights": output / PERSON_FILE.name})
     else:
         say(f"Wrote {output / PERSON_FILE.name}. Run train traits next: silhouettes have changed.")
+
+
+@app.command()
+def detector() -> None:
+    """Write DETR's graph, which holds no weights, over the installed one."""
+    _require_extra()
+    from resight.models import DETR_FILE
+    from resight.training.detr import detr_graph
+
+    with writing(DETR_FILE):
+        DETR_FILE.write_bytes(detr_graph().SerializeToString())
+    say(f"Wrote {DETR_FILE}.")
 
 
 @app.command()

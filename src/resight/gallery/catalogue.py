@@ -21,7 +21,8 @@ AMONG = "IN (SELECT value FROM json_each(?))"
 
 NOTHING_TO_DRAW = "No sighting was left to search, so there is no picture of the matches."
 
-_SIGHTING = f"SELECT sightings.id, path, camera, started, verified, box, silhouette, start, end FROM {JOINED}"
+_COLUMNS = "sightings.id, path, camera, started, verified, box, silhouette, start, end"
+_SIGHTING = f"SELECT {_COLUMNS} FROM {JOINED}"
 
 
 @dataclass(frozen=True)

@@ -172,7 +172,7 @@ def changed(db: sqlite3.Connection) -> None:
 
 
 def log(db: sqlite3.Connection, action: str, **detail: object) -> None:
-    """Record a search, verdict, edit or erasure. The detail must hold no picture and no file name."""
+    """Record a search, verdict, edit or erasure. The detail holds no picture or file name."""
     db.execute("INSERT INTO log VALUES (?, ?, ?)", (time.time(), action, json.dumps(detail)))
 
 

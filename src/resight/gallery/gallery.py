@@ -88,7 +88,7 @@ class Gallery:
         restore: bool = False,
         progress: Progress | None = None,
     ) -> Added:
-        """Add the people in videos and pictures. An unreadable file is skipped, and named in the result.
+        """Add the people in videos and pictures. An unreadable file is skipped, and named.
 
         Args:
             inputs: files, folders and arrays, or lists of them.

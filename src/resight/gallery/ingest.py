@@ -30,7 +30,7 @@ def add(
     told: tuple[Facts, Path | None, Pattern | None],
     progress: Progress | None,
 ) -> Added:
-    """Store the people in each input. ``told``: the facts given for all, a manifest and a pattern."""
+    """Store the people in each input. ``told``: the facts for all, a manifest and a pattern."""
     tally = Tally()
     check = _checked_mask if job.masks else check_picture
     found = expand(inputs, tally.skipped, check, FOOTAGE_SUFFIXES)

@@ -43,7 +43,7 @@ def read_manifest(path: Path, files: Sequence[Path]) -> tuple[dict[Path, Facts],
         found = by_ending.get(_parts(beside)) or by_ending.get(_parts(name), [])
         if len({os.path.realpath(file) for file in found}) > 1:
             raise InputError(
-                f"{path}, line {line}: {name} could be {found[0]} or {found[1]}: give its folder too"
+                f"{path}, line {line}: {name} could be {found[0]} or {found[1]}: give its folder"
             )
         if any(listed.setdefault(file, facts) != facts for file in found):
             raise InputError(f"{path}, line {line}: {name} is listed above with other values")

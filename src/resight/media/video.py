@@ -211,7 +211,7 @@ class Video:
             raise UnreadableError(self.path, "its frames are larger than the limit of 8K")
         if not width * height:
             raise UnreadableError(self.path, "no frame of the video can be decoded")
-        codec.thread_type, codec.thread_count = "AUTO", min(CORES, 8)
+        codec.thread_type, codec.thread_count = "AUTO", min(CORES + 1, 8)
         codec.options = {"max_pixels": str(MOST_PIXELS)}  # Its size may change on the way.
         self.rate = float(stream.guessed_rate or stream.average_rate or 25)
         self.duration = float((stream.duration or 0) * (stream.time_base or 0))

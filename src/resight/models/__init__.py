@@ -10,6 +10,7 @@ from resight.media.files import content_digest
 
 TRAITS_FILE = Path(__file__).with_name("traits.npz")
 COLOURLESS_FILE = Path(__file__).with_name("colourless.npy")
+DETR_FILE = Path(__file__).with_name("detr.onnx")
 PERSON_FILE = Path(__file__).with_name("person.onnx")
 
 

@@ -1,7 +1,7 @@
 """Running ONNX graphs."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,15 +24,13 @@ class Graph:
         path: an ONNX file.
         borrowed: the weights that the file leaves out, by name.
         cores: how many each call uses.
-        model: the file's content, where it is not on disk. The path then only names it.
     """
 
     def __init__(
         self,
-        path: Path | str,
+        path: Path,
         borrowed: Mapping[str, NDArray[Any]] | None = None,
         cores: int = 1,
-        model: bytes | None = None,
     ) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = cores, 4
@@ -46,7 +44,7 @@ class Graph:
             if borrowed:
                 values = [onnxruntime.OrtValue.ortvalue_from_numpy(v) for v in borrowed.values()]
                 options.add_external_initializers(list(borrowed), values)
-            self._session = onnxruntime.InferenceSession(model or path, options, providers)
+            self._session = onnxruntime.InferenceSession(path, options, providers)
         except Exception as error:  # ONNX Runtime's errors have no narrower base in common.
             raise ModelError(f"cannot load the model {path}: {error}") from error
         self.inputs = self._session.get_inputs()
@@ -71,52 +69,3 @@ class Graph:
             return list(self._session.run(None, feed))
         except Exception as error:
             raise ModelError(f"cannot run the model {self._path}: {error}") from error
-
-
-class Sketch:
-    """A graph that is being put together, one operator at a time."""
-
-    def __init__(self) -> None:
-        self._nodes: list[Any] = []
-        self._constants: dict[str, NDArray[Any]] = {}
-
-    def node(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
-        """Add an operator on earlier outputs and on constants, and name its output."""
-        from onnx import helper
-
-        output = f"n{len(self._nodes)}"
-        names = [x if isinstance(x, str) else f"{output}.{i}" for i, x in enumerate(inputs)]
-        self._constants |= {
-            name: x for name, x in zip(names, inputs, strict=True) if not isinstance(x, str)
-        }
-        self._nodes.append(helper.make_node(operator, names, [output], **attributes))
-        return output
-
-    def graph(
-        self, name: str, inputs: Mapping[str, Sequence[Any]], outputs: Sequence[str], cores: int
-    ) -> Graph:
-        """Load it, with float inputs of these shapes. Large constants are not copied on the way."""
-        from onnx import TensorProto, helper, numpy_helper
-
-        large = {key: value for key, value in self._constants.items() if value.size > 16}
-        constants = [
-            TensorProto(
-                name=key,
-                dims=value.shape,
-                data_type=helper.np_dtype_to_tensor_dtype(value.dtype),
-                data_location=TensorProto.EXTERNAL,
-                external_data=[{"key": "location", "value": "borrowed"}],
-            )
-            if key in large
-            else numpy_helper.from_array(value, key)
-            for key, value in self._constants.items()
-        ]
-        given, made = (
-            [helper.make_tensor_value_info(key, TensorProto.FLOAT, side[key]) for key in side]
-            for side in (inputs, dict.fromkeys(outputs))
-        )
-        model = helper.make_model_gen_version(
-            helper.make_graph(self._nodes, name, given, made, constants),
-            opset_imports=[helper.make_opsetid("", 18)],
-        )
-        return Graph(name, large, cores, model.SerializeToString())

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from resight.arrays import Grey, Picture
+from resight.arrays import Flags, Floats, Grey, Picture
 from resight.people.boxes import Boxes, around, centres, inside, iou, region, sizes
 
 _CONTRAST = 14  # Levels beyond any that the scene has nearby
 _COLOUR = np.array([[1, 1.5, 1.5]]) * 0.9  # The weights of luma and chroma in that
 _SPECK = 6  # Pixels of a thumbnail
-_DRIFT = 0.05  # How far the scene follows the picture at each step
+_DRIFT = 0.05  # How far the scene follows the picture at each glance
+_PAUSE = 5  # Glances at nothing, which it follows all at once
 _NEAR, _JOIN = np.ones((3, 3), np.uint8), np.ones((7, 3), np.uint8)
 _MOST_BLOBS = 40
 
@@ -20,37 +21,50 @@ class Scene:
     """The picture as it was when last seen with nobody in it. All sizes are a thumbnail's."""
 
     def __init__(self, thumb: Picture) -> None:
-        self._scene = thumb.astype(np.float32)
+        self._adopt(thumb.astype(np.float32))
 
     def changes(self, thumb: Picture) -> Grey:
-        """Mark with 1 what is new. Noise, and a shake of one pixel, are not."""
-        return differing(np.asarray(cv2.convertScaleAbs(self._scene)), thumb)
+        """Mark with 1 what is new."""
+        return self._range.excess(thumb)
 
     def align(self, thumb: Picture) -> None:
         """Move the scene to where a camera that has turned now has it."""
-        move = np.c_[np.eye(2), camera_shift(np.asarray(cv2.convertScaleAbs(self._scene)), thumb)]
-        size = thumb.shape[1::-1]
-        self._scene = np.asarray(
-            cv2.warpAffine(self._scene, move, size, borderMode=cv2.BORDER_REPLICATE)
+        move, size = np.c_[np.eye(2), camera_shift(self._range.picture, thumb)], thumb.shape[1::-1]
+        self._adopt(
+            np.asarray(cv2.warpAffine(self._scene, move, size, borderMode=cv2.BORDER_REPLICATE))
         )
 
     def learn(self, thumb: Picture, people: Boxes, searched: Boxes) -> None:
-        """Take what was searched for the scene, and follow the light elsewhere. Spare the people."""
+        """Take what was searched for the scene, follow the light elsewhere, and spare people."""
+        self._waited += 1
+        if self._waited < _PAUSE and not len(searched):
+            return
         spared = [(part, self._scene[part].copy()) for part in map(region, grown(people, 0.1))]
-        cv2.accumulateWeighted(thumb, self._scene, _DRIFT)
+        cv2.accumulateWeighted(thumb, self._scene, _DRIFT * self._waited)
         for part in map(region, searched):
             self._scene[part] = thumb[part]
         for part, before in spared:
             self._scene[part] = before
+        self._adopt(self._scene)
+
+    def _adopt(self, scene: Floats) -> None:
+        self._scene, self._waited = scene, 0
+        self._range = Range(np.asarray(cv2.convertScaleAbs(scene)))
 
 
-def differing(before: Picture, after: Picture) -> Grey:
-    """Mark with 1 the pixels that lie outside the range of their earlier neighbours."""
-    low, high = cv2.erode(before, _NEAR), cv2.dilate(before, _NEAR)
-    excess = cv2.transform(cv2.max(cv2.subtract(after, high), cv2.subtract(low, after)), _COLOUR)
-    # In the dark, noise alone can pass the usual contrast.
-    noise = cv2.mean(cv2.min(excess, 8))[0]
-    return np.asarray(cv2.threshold(excess, _CONTRAST + 5 * noise, 1, cv2.THRESH_BINARY)[1])
+class Range:
+    """A picture, and the levels around each pixel. Noise and a slight shake stay within those."""
+
+    def __init__(self, picture: Picture) -> None:
+        self.picture = picture
+        self._low, self._high = cv2.erode(picture, _NEAR), cv2.dilate(picture, _NEAR)
+
+    def excess(self, later: Picture) -> Grey:
+        """Mark with 1 the pixels of a later picture that lie well outside."""
+        beyond = cv2.max(cv2.subtract(later, self._high), cv2.subtract(self._low, later))
+        excess = cv2.transform(beyond, _COLOUR)
+        noise = np.minimum(excess[::7], 8).mean()  # In the dark, it can pass the usual contrast.
+        return np.asarray(cv2.threshold(excess, _CONTRAST + 5 * noise, 1, cv2.THRESH_BINARY)[1])
 
 
 def blobs(changes: Grey) -> Boxes:
@@ -66,6 +80,12 @@ def blobs(changes: Grey) -> Boxes:
     ]
     found = np.array(boxes, float).reshape(-1, 4)
     return found if len(found) <= _MOST_BLOBS else enclosing(found)[None]
+
+
+def figures(found: Boxes) -> Flags:
+    """Mark the blobs that are shaped like a person, and are tall enough in a frame to be one."""
+    widths, heights = sizes(found).T
+    return np.asarray((heights > 1.5 * widths) & (heights > 20))
 
 
 def camera_shift(before: Picture, after: Picture) -> Boxes:
@@ -122,7 +142,7 @@ class _Spot:
 class Restless:
     """Places that keep changing with nobody there, such as a clock, a flag or a tree.
 
-    Whatever stays within one is searched less often. Whoever reaches out of it is seen at once.
+    Whatever stays within one is searched less often, unless it is shaped like a person.
     """
 
     def __init__(self, height: int) -> None:
@@ -132,33 +152,37 @@ class Restless:
     def unexplained(self, found: Boxes, now: float) -> Boxes:
         """Give the blobs that are worth a search now."""
         for spot in self._spots:
-            reach, rest = self._reach(spot)
-            if now < spot.searched + rest:
-                found = found[inside(found, reach) < 0.9]
+            if len(found) and now < spot.searched + self._rest(spot):
+                spared = figures(found) & (not self._is_text(spot.box))
+                found = found[spared | (inside(found, self._reach(spot)) < 0.9)]
         return found
 
     def note(self, futile: Boxes, now: float) -> None:
         """Remember blobs in which the detector found nobody."""
-        self._spots = [s for s in self._spots if now < s.searched + 3 * self._reach(s)[1] + 5]
+        self._spots = [s for s in self._spots if now < s.searched + 3 * self._rest(s) + 10]
         for blob in futile:
             for spot in self._spots:
-                if iou(spot.box, blob) > 0.25 or inside(blob, self._reach(spot)[0]) > 0.9:
+                text = self._is_text(blob)
+                if text == self._is_text(spot.box) and iou(spot.box, blob) > (0 if text else 0.25):
                     spot.searches += spot.searched < now
-                    spot.searched = now
-                    if self._is_text(spot.box) == self._is_text(blob):
-                        spot.box = enclosing(np.stack([spot.box, blob]))
+                    spot.box, spot.searched = enclosing(np.stack([spot.box, blob])), now
                     break
             else:
                 self._spots.append(_Spot(blob, 1, now))
 
-    def _reach(self, spot: _Spot) -> tuple[Boxes, float]:
-        """Give what a spot accounts for, and for how many seconds after a search."""
+    def _reach(self, spot: _Spot) -> Boxes:
+        """Give what a spot accounts for. The slower digits of a clock stand beside its seconds."""
+        if self._is_text(spot.box):
+            return spot.box + np.array([-16, -0.35, 16, 0.35]) * sizes(spot.box)[1]
+        return grown(spot.box, 0.1)
+
+    def _rest(self, spot: _Spot) -> float:
+        """Give the seconds for which a spot is left alone after a search."""
         if spot.searches < 2:
-            return spot.box, 0
-        if self._is_text(spot.box):  # The slower digits of a clock stand beside its seconds.
-            margins = np.array([-16, -0.35, 16, 0.35]) * sizes(spot.box)[1]
-            return spot.box + margins, 120 * min(spot.searches, 6) ** 2
-        return grown(spot.box, 0.1), min(spot.searches, 5)
+            return 0
+        return (
+            120 * min(spot.searches, 6) ** 2 if self._is_text(spot.box) else min(spot.searches, 3)
+        )
 
     def _is_text(self, box: Boxes) -> bool:
         top, bottom = box[[1, 3]] / self._height

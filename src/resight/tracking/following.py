@@ -39,7 +39,7 @@ class Moment:
         return self._levels[0]
 
     def patch(self, middle: Boxes, size: Sequence[int], step: Boxes | float) -> Picture:
-        """Cut out so many pixels, each worth a step of the frame's. Beyond its edge, that repeats."""
+        """Cut out so many pixels, each worth a step of the frame's. Its edge repeats beyond it."""
         steps = np.broadcast_to(step, 2) / self.shrink
         level = int(np.log2(max(1, 1.3 * steps.min())))
         while len(self._levels) <= level:

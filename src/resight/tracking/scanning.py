@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from resight.arrays import Grey, Picture
+from resight.arrays import Grey
 from resight.media.video import Frame
 from resight.people.boxes import Boxes, around, inside, iou, region, sizes
 from resight.people.detector import CERTAIN, SURE, Detector, distinct, survey_scale
@@ -58,7 +58,7 @@ class _Known:
 
     detection: Detection
     follower: Follower
-    looked: Picture
+    looked: change.Range
     share: float
     still: bool = True
 
@@ -106,7 +106,9 @@ class _Scanner:
             return self._glance(None, np.empty((0, 4)))
         now = group[-1]
         changes = self._scene.changes(now.frame.thumb)
-        self._steady(group, bool(changes.mean() > _UPHEAVAL) or self._moving)
+        self._steady(
+            group, bool(np.count_nonzero(changes) > _UPHEAVAL * changes.size) or self._moving
+        )
         self._moments += group
         if self._moving:
             self._scene.align(now.frame.thumb)
@@ -140,7 +142,7 @@ class _Scanner:
 
     def _unchanged(self, known: _Known, now: Moment) -> bool:
         part = now.frame.thumb[region(known.detection.box * self._to_thumb)]
-        return bool(change.differing(known.looked, part).mean() < _STILL)
+        return bool(known.looked.excess(part).mean() < _STILL)
 
     def _blobs(self, changes: Grey) -> Boxes:
         """Box the changes that neither somebody standing still nor a restless place explains."""
@@ -186,9 +188,8 @@ class _Scanner:
             return [Window(self._whole, survey_scale(*self._size))]
         expected, strays = self._expected(), self._strays(found)
         usual = _PERSON / np.quantile(self._heights, 0.2) if self._heights else 0
-        widths, heights = sizes(strays).T
+        figure, heights = change.figures(strays), sizes(strays)[:, 1]
         # What is not shaped like a person may be part of one, or several.
-        figure = (heights > 1.5 * widths) & (heights > 20)
         scales = np.minimum((_FIGURE if usual else 2 * _FIGURE) / heights, np.where(figure, 2, 0.6))
         if self._moving and not usual:
             scales[:] = 0.6 * survey_scale(*self._size)
@@ -236,7 +237,7 @@ class _Scanner:
             follower = Follower(now, person.box)
             if len(self._moments) > 1:
                 person.before = follower.restarted().follow(self._moments[-2::-1]).backwards
-            looked = now.frame.thumb[region(person.box * self._to_thumb)].copy()
+            looked = change.Range(now.frame.thumb[region(person.box * self._to_thumb)].copy())
             share = 0 if changes is None else self._share(changes, person.box)
             self._known.append(_Known(person, follower, looked, share))
 
