@@ -88,7 +88,7 @@ def peer(count=24):
     return each * len(frames)
 
 
-def changed(name, scratch, change, move, rate=None, loops=1):
+def changed(name, scratch, change, move, rate=None):
     """Re-encode a clip with each picture changed, and give it with its boxes moved to match."""
     path, truth = CLIPS[name][0], tracks(CLIPS[name][1])
     with av.open(path) as file:
@@ -96,7 +96,7 @@ def changed(name, scratch, change, move, rate=None, loops=1):
     rate, rows = rate or own, []
 
     def frames():
-        for i, picture in enumerate(p for _ in range(loops) for p in pictures(path)):
+        for i, picture in enumerate(pictures(path)):
             shown, boxes = change(picture, i), truth[truth[:, 0] == i + 1]
             while len(rows) < (i + 1) * rate / own:
                 numbers = np.full(len(boxes), len(rows) + 1)
@@ -107,11 +107,11 @@ def changed(name, scratch, change, move, rate=None, loops=1):
     return scratch / "changed.mp4", np.vstack(rows)
 
 
-def set_in_1080p(scratch, loops=1):
+def set_in_1080p(scratch):
     def padded(picture, _):
         return cv2.copyMakeBorder(picture, 252, 252, 576, 576, 0, value=(128,) * 3)
 
-    return changed("PETS 2009", scratch, padded, lambda b, _: b + np.tile((576, 252), 2), 25, loops)
+    return changed("PETS 2009", scratch, padded, lambda b, _: b + np.tile((576, 252), 2), 25)
 
 
 def clips(scratch):
@@ -191,7 +191,19 @@ def empty(scratch):
 
 
 def long(scratch):
-    add("PETS in 1080p, ten times over", set_in_1080p(scratch, 10)[0])
+    once, _ = set_in_1080p(scratch)
+    with av.open(scratch / "long.mp4", "w") as output:
+        for loop in range(10):
+            with av.open(once) as file:
+                (given,) = file.streams.video
+                stream = output.streams[0] if loop else output.add_stream_from_template(given)
+                for packet in filter(lambda packet: packet.size, file.demux(given)):
+                    packet.pts, packet.dts = (
+                        t + loop * given.duration for t in (packet.pts, packet.dts)
+                    )
+                    packet.stream = stream
+                    output.mux(packet)
+    add("PETS in 1080p, ten times over", scratch / "long.mp4")
 
 
 if __name__ == "__main__":

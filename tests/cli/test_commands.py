@@ -35,7 +35,7 @@ def site(tmp_path, resight):
         save(person(i), tmp_path / "door" / f"{i:02}.png")
     save(person(4, 1), tmp_path / "query.png")
     shown = resight("add", "door", "--crops", "--start", "2027-01-04 08:15", TZ="EST5").stdout
-    assert shown.splitlines()[1].split() == ["door", "2027-01-04", "08:15:00", "-", "1", "door/00.png"]
+    assert " ".join(shown.split()[5:11]) == "door 2027-01-04 08:15:00 - 1 door/00.png"
     assert shown.endswith("Added 12 sightings.\n")
 
 
@@ -89,7 +89,7 @@ def test_a_bad_file_is_named_and_names_stay_text(resight, tmp_path):
     (tmp_path / "[bold]x" / "[red]b.png").touch()
     done = resight("add", "[bold]x", "--crops", status=1)
     assert done.stderr == "Skipped [bold]x/[red]b.png: the file is empty\n"
-    assert done.stdout == "Added 1 sighting; 1 skipped.\n"
+    assert done.stdout.endswith("[bold]x/\\x1b[2Ja.png\nAdded 1 sighting; 1 skipped.\n")
     assert r"[bold]x/\x1b[2Ja.png" in resight("list").stdout
 
 
@@ -98,7 +98,7 @@ def test_a_bad_file_is_named_and_names_stay_text(resight, tmp_path):
     [
         (["list"], 1, "no gallery at site"),
         (["add", "x", "--crops", "--gallery", ""], 2, "empty"),
-        (["add", "x"], 2, "--crops"),
+        (["add", "x", "--pattern", "{cam}"], 2, "unknown part"),
         (["add", "x", "--crops", "--start", "03/04/2027"], 2, "ISO order"),
         (["evaluate", "nowhere"], 1, "no such folder"),
         (["evaluate", ".", "--set", "alpha"], 2, "alpha=0.5"),

@@ -124,11 +124,6 @@ def test_batches_and_reversed_views_are_pictures(gallery):
     )
 
 
-def test_a_scene_is_never_taken_for_a_crop(gallery):
-    with pytest.raises(UsageError, match="--crops"):
-        gallery.add(person(0))
-
-
 @given(st.integers(1, 1500), st.integers(1, 1500), st.data())
 def test_any_box_keeps_some_pixels(height, width, data):
     left, top = data.draw(st.integers(0, width - 1)), data.draw(st.integers(0, height - 1))

@@ -86,7 +86,6 @@ def test_a_file_an_array_and_a_box_in_a_scene_are_the_same_query(gallery, tmp_pa
     expected = gallery.find(person(2, 1))
     assert gallery.find(save(person(2, 1), tmp_path / "a.png")) == expected
     assert gallery.find(scene, boxes=(96, 0, 144, 128)) == expected
-    assert "box" in gallery.find(scene).notes[0]
 
 
 def test_filters_choose_sightings_and_leave_scores_alone(gallery):

@@ -80,7 +80,10 @@ def test_a_crop_with_nobody_in_it_breaks_nothing(gallery, photos, shape, level):
     assert np.isfinite(resight.embed(blank)).all()
     assert not any(trait.value for trait in resight.measure(blank)[0].traits.values())
     gallery.add(blank, photos[0][0], crops=True)
-    for results in (gallery.find(blank), gallery.find(photos[0][1], describe="red top, slim")):
+    for results in (
+        gallery.find(blank, crops=True),
+        gallery.find(photos[0][1], describe="red top, slim"),
+    ):
         assert np.isfinite([(m.score, m.probability) for m in results]).all()
 
 

@@ -49,14 +49,13 @@ def test_detr_boxes_each_person_once_even_beside_grey_bars(frame, bars):
 
 def test_the_demos_clip_is_tracked(entrance):
     files = FOOTAGE / "entrance.txt", io.StringIO(entrance.export(format="mot"))
-    truth, found = (motmetrics.io.loadtxt(file) for file in files)
+    truth, found = (np.loadtxt(file, delimiter=",") for file in files)
     events = motmetrics.MOTAccumulator(auto_id=True)
     for number in range(1, 81):
-        a, b = (side[side.index.get_level_values(0) == number] for side in (truth, found))
-        boxes = [np.c_[s.X, s.Y, s.X + s.Width, s.Y + s.Height] for s in (a, b)]
+        a, b = (side[side[:, 0] == number] for side in (truth, found))
+        boxes = [np.c_[side[:, 2:4], side[:, 2:4] + side[:, 4:6]] for side in (a, b)]
         overlaps = iou(boxes[0][:, None], boxes[1])
-        ids = (side.index.get_level_values(1) for side in (a, b))
-        events.update(*ids, np.where(overlaps >= 0.5, 1 - overlaps, np.nan))
+        events.update(a[:, 1], b[:, 1], np.where(overlaps >= 0.5, 1 - overlaps, np.nan))
     assert motmetrics.metrics.create().compute(events, metrics=["idf1"]).idf1[0] > 0.9
     assert len(entrance.list()) == 4
 

@@ -61,7 +61,7 @@ def test_names_that_do_not_fit(name, cause):
     "content",
     [
         "file,camera,start\né.mp4,Café,2027-01-04T08:15\n".encode(),
-        "File Name;Camera;Start time;Notes\r\né.mp4;Café;2027-01-04 08:15:00;a, b\r\n;;;\r\n".encode(
+        "File Name;Camera;Start time;Note\r\né.mp4;Café;2027-01-04 08:15:00;a, b\r\n;;;\r\n".encode(
             "cp1252"
         ),
         'sep=,\r\n"file","camera","start"\r\n"day\\É.MP4"," Café","2027/1/4 8:15"\r\n'.encode(

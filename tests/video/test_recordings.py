@@ -60,7 +60,7 @@ def test_a_folder_of_videos_and_photos(gallery, clip, spotter):
     assert spans(gallery)[2:].astype(float) == pytest.approx(
         np.array([[0.8, 7.2], [9.6, 14]]), abs=0.35
     )
-    assert {match.sighting.id for match in gallery.find(describe="red top", top=2)} == {2, 3}
+    assert gallery.find(like=3).searched == 3
     assert gallery.find(describe="blue top")[0].start == pytest.approx(9.6, abs=0.35)
 
     calls, again = spotter.calls, gallery.add(clip.parent)

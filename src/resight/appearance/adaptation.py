@@ -18,7 +18,7 @@ _TWIN = 0.55  # The likeness from which two sightings on one camera count as one
 _FEW = 8  # So many people's mean is half trusted to be their camera's
 _CAMERA_DOUBT = 0.03
 _COMMON = 30.0  # What many people share is damped, once it adds up to this
-_CONFIRMED, _GUESSED, _TRACKED = 0.35, 0.6, 0.6  # The same for what differs within such pairs
+_CONFIRMED, _GUESSED, _TRACKED = 0.35, 0.6, 1.2  # The same for what differs within such pairs
 _GAIN = 0.002
 _FEWEST_PAIRS = 20
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from resight.arrays import Grey, Picture
+from resight.arrays import Grey, Picture, resize
 from resight.errors import InputError, SeveralPeopleError, UsageError
 from resight.gallery.catalogue import Filter
 from resight.gallery.views import View
@@ -109,6 +110,10 @@ def people_in(pixels: Picture, detector: Callable[[], Detector] | None) -> list[
     for left, top, right, bottom in found:
         if height > width and bottom - top > 0.85 * height and right - left > 0.6 * width:
             return [whole]
+    if not found and height > width:  # A detector misses a blurred person who fills its view.
+        small = resize(pixels, 160, max(1, 160 * width // height))
+        framed = np.pad(small, ((112, 112), (200, 200), (0, 0)), "edge")
+        return [whole] if len(detector()(framed, 1)) else []
     return found
 
 

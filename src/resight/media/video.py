@@ -32,6 +32,8 @@ _OPTIONS = {
     "protocol_whitelist": "file",
     "format_whitelist": "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,mxf,dhav,h264,hevc,m4v,mjpeg",
 }
+_ENDLESS = ("mpegts", "mpeg", "h264", "hevc")  # These do not say how long they are.
+_LONGEST_GROUP = 600  # Packets after a key frame
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 
 
@@ -170,7 +172,7 @@ class Video:
 
     def _packets(self, clock: "_Clock", start: float) -> "Iterator[_Packet | None]":
         """Yield packets from the last key frame before ``start``, and then None."""
-        early: list[_Packet] = []
+        group: list[_Packet] = []
         try:
             for packet in self._file.demux(self._stream):
                 if not packet.size:
@@ -178,19 +180,28 @@ class Video:
                 if packet.is_corrupt:
                     self._damaged()
                 clock.expect(packet)
-                if start and clock.time_of(packet) < start:
-                    if packet.is_keyframe:
-                        clock.pass_over(len(early))
-                        early.clear()
-                    early.append(packet)
-                    continue
-                yield from early
-                early, start = [], 0
-                yield packet
+                if start and clock.time_of(packet) >= start:
+                    start = 0
+                    yield from group
+                if packet.is_keyframe:
+                    clock.pass_over(len(group) if start else 0)
+                    group = []
+                group += [packet] if start or len(group) < _LONGEST_GROUP else []
+                if not start:
+                    yield packet
         except av.FFmpegError:
             self._damaged()
-        yield from early
-        yield None
+        yield from [*group, None] if start else [None]
+        if self._file.format.name in _ENDLESS and not self.damage:
+            self._check_end(group)
+
+    def _check_end(self, packets: list[_Packet]) -> None:
+        """Decode the last frames again, on one thread: several often lose the mark of a cut one."""
+        codec = cast(av.VideoCodecContext, av.CodecContext.create(self._codec.name, "r"))
+        codec.extradata, codec.thread_count = self._codec.extradata, 1
+        with suppress(av.FFmpegError):
+            if any(f.is_corrupt for packet in (*packets, None) for f in codec.decode(packet)):
+                self._damaged()
 
     def _damaged(self) -> None:
         self.damage = self.damage or f"it is damaged at {self.read:.1f} s"

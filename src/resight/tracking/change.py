@@ -173,7 +173,7 @@ class Restless:
     def _reach(self, spot: _Spot) -> Boxes:
         """Give what a spot accounts for. The slower digits of a clock stand beside its seconds."""
         if self._is_text(spot.box):
-            return spot.box + np.array([-16, -0.35, 16, 0.35]) * sizes(spot.box)[1]
+            return np.asarray(spot.box + np.array([-16, -0.35, 16, 0.35]) * sizes(spot.box)[1])
         return grown(spot.box, 0.1)
 
     def _rest(self, spot: _Spot) -> float:
