@@ -175,7 +175,7 @@ def empty(scratch):
 
     def decode():
         with av.open(scratch / "empty.mp4") as file:
-            file.streams.video[0].thread_type = "AUTO"
+            file.streams.video[0].codec_context.thread_type = "AUTO"
             for _ in file.decode(video=0):
                 pass
 

@@ -23,12 +23,14 @@ from resight.records import (
     PatchMatch,
     Person,
     Results,
+    Salience,
     Sighting,
     Skipped,
     Source,
     Stats,
     TermFit,
     Trait,
+    Verdict,
 )
 
 if TYPE_CHECKING:
@@ -51,6 +53,7 @@ __all__ = [
     "Person",
     "ResightError",
     "Results",
+    "Salience",
     "SeveralPeopleError",
     "Sighting",
     "Skipped",
@@ -60,6 +63,7 @@ __all__ = [
     "TermFit",
     "Trait",
     "UsageError",
+    "Verdict",
     "compare",
     "embed",
     "evaluate",

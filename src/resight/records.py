@@ -86,6 +86,24 @@ class PatchMatch:
 
 
 @dataclass(frozen=True)
+class Salience:
+    """How unusual each patch of two people is, from 0 to 1, in rows from the top."""
+
+    query: tuple[tuple[float, ...], ...]
+    match: tuple[tuple[float, ...], ...]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """An operator's word on two sightings, and when it was given."""
+
+    a: int
+    b: int
+    same: bool
+    time: datetime
+
+
+@dataclass(frozen=True)
 class Trait:
     """One measurement of a person's shape.
 
@@ -135,7 +153,8 @@ class Match:
         photo: which of the query's photos those patches are in, from 0.
         fit: for a description, the worst of its terms' fits.
         terms: for a description, the sighting's standing on each term.
-        confirmed: true or false where verdicts say whether it is the query's sighting's person.
+        confirmed: true or false where verdicts say whether it is the person sought.
+        salience: the default method's maps of that photo and of the sighting.
     """
 
     sighting: Sighting
@@ -147,6 +166,7 @@ class Match:
     fit: str | None = None
     terms: tuple[TermFit, ...] = ()
     confirmed: bool | None = None
+    salience: Salience | None = None
 
     @property
     def source(self) -> Path | None:
@@ -181,6 +201,7 @@ class Results(Sequence[Match]):
         undated: how many a time filter left out because their time is unknown.
         notes: what the user should know before relying on the list.
         reading: the terms that a description was read as.
+        like: the default method's stored query pictures, which a ``photo`` counts after the photos.
     """
 
     matches: tuple[Match, ...]
@@ -190,6 +211,7 @@ class Results(Sequence[Match]):
     undated: int
     notes: tuple[str, ...]
     reading: tuple[str, ...] = ()
+    like: tuple[int, ...] = ()
 
     @overload
     def __getitem__(self, index: int) -> Match: ...
@@ -204,7 +226,7 @@ class Results(Sequence[Match]):
 
 @dataclass(frozen=True)
 class Listing:
-    """Sightings in the order in which they were added.
+    """Sightings, in the order asked for.
 
     Attributes:
         sightings: what iterating gives.

@@ -1,4 +1,4 @@
-"""Reading the times and ages that users type."""
+"""Reading the times and ages that users type, and showing them."""
 
 import re
 from datetime import date, datetime, timedelta
@@ -57,6 +57,14 @@ def parse_shift(shift: str | timedelta) -> timedelta:
             "fast, or +1h30m, or -0:07:12"
         )
     return length
+
+
+def elapsed(seconds: float) -> str:
+    """Show a place in a video as a player does."""
+    minutes, rest = divmod(int(seconds), 60)
+    return (
+        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+    )
 
 
 def _length(text: str) -> timedelta | None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from resight.cli import demo, evaluate, footage, gallery, measure, train
+from resight.cli import demo, evaluate, footage, gallery, measure, serve, train
 from resight.cli.options import GalleryFolder
 from resight.cli.output import complain
 from resight.errors import ResightError, UsageError
@@ -21,6 +21,7 @@ app.command()(footage.sources)
 app.command()(gallery.stats)
 app.command()(footage.export)
 app.command()(gallery.forget)
+app.command()(serve.serve)
 app.command()(measure.measure)
 app.command()(evaluate.evaluate)
 app.add_typer(train.app, name="train")

@@ -62,6 +62,9 @@ def find(
     explain: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the first matches and their evidence.")
     ] = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE", help="Write up the search as one HTML file.")
+    ] = None,
     method: Annotated[str, Option(metavar="NAME", help=f"One of {METHOD_NAMES}.")] = DEFAULT_METHOD,
     mask: Annotated[
         str, Option(metavar=MASK_NAMES, help="What the papers' methods drop.")
@@ -94,6 +97,7 @@ def find(
             shortlist=shortlist,
             settings=read_constants(constants),
             explain=explain,
+            report=report,
         )
         results = _asking(search, person or [], as_json)
     for note in results.notes:

@@ -20,6 +20,7 @@ from resight.records import (
     sighting_keys,
     to_json,
 )
+from resight.times import elapsed
 
 
 def plain(value: object) -> str:
@@ -101,14 +102,6 @@ def origin(sighting: Sighting | Source) -> str:
     with suppress(ValueError):
         return str(sighting.source.relative_to(Path.cwd())) if sighting.source else "(array)"
     return str(sighting.source)
-
-
-def elapsed(seconds: float) -> str:
-    """Show a place in a video as a player does."""
-    minutes, rest = divmod(int(seconds), 60)
-    return (
-        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
-    )
 
 
 def whereabouts(sighting: Sighting) -> str:

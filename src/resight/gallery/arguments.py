@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from pathlib import Path
 from typing import Any
 
 from resight.errors import UsageError
@@ -41,6 +42,23 @@ def check_query(method: str, pictures: int, described: bool, boxed: bool, own_mo
         )
     if boxed and (not pictures or method == SHAPE_METHOD):
         raise UsageError("boxes belong to photos, not to silhouettes or descriptions")
+
+
+def check_report(path: Path) -> Path:
+    """Refuse a name under which a report would not open."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"cannot write a report to {path}: the name must end in .html")
+    return path
+
+
+def own_verdicts(same: Any, different: Any, like: Sequence[int], method: str) -> dict[int, bool]:
+    """Read which sightings a search is told are the person sought, and which are not."""
+    yes, no = (sighting_ids([] if side is None else [side]) for side in (same, different))
+    if both := {*yes, *like} & {*no}:
+        raise UsageError(f"sighting {min(both)} cannot be both the person sought and somebody else")
+    if (yes or no) and method != DEFAULT_METHOD:
+        raise UsageError(f"verdicts serve the {DEFAULT_METHOD} method alone")
+    return dict.fromkeys(yes, True) | dict.fromkeys(no, False)
 
 
 def sighting_ids(arguments: Sequence[Any]) -> list[int]:

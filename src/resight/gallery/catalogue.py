@@ -156,20 +156,28 @@ def require(db: sqlite3.Connection, ids: Sequence[int]) -> list[Sighting]:
     return [found[i] for i in ids]
 
 
-def listing(db: sqlite3.Connection, keep: Filter, top: int | None) -> Listing:
-    """List the first ``top`` sightings that pass a filter."""
+def listing(
+    db: sqlite3.Connection, keep: Filter, top: int | None, skip: int = 0, by_time: bool = False
+) -> Listing:
+    """List ``top`` of the sightings that pass a filter, after the first ``skip``."""
     total, undated = keep.count(db)
     condition, values = keep.where()
-    query = f"{_SIGHTING} WHERE {condition} ORDER BY sightings.id LIMIT ?"
-    rows = db.execute(query, (*values, min(top or total, total)))
-    return Listing(tuple(_sighting(*row) for row in rows), total, undated)
+    order = "started + coalesce(start, 0) NULLS LAST, source, start, " * by_time + "sightings.id"
+    query = f"SELECT sightings.id FROM {JOINED} WHERE {condition} ORDER BY {order} LIMIT ? OFFSET ?"
+    rows = db.execute(query, (*values, min(top or total, total), min(skip, total)))
+    return Listing(tuple(require(db, [number for (number,) in rows])), total, undated)
+
+
+def camera_counts(db: sqlite3.Connection) -> dict[str, int]:
+    """Count the sightings on each camera that has any."""
+    return dict(
+        db.execute(f"SELECT camera, count(*) FROM {JOINED} GROUP BY camera ORDER BY camera")
+    )
 
 
 def stats(db: sqlite3.Connection, size: int) -> Stats:
     """Summarise the gallery, but for its traits."""
-    cameras = dict(
-        db.execute(f"SELECT camera, count(*) FROM {JOINED} GROUP BY camera ORDER BY camera")
-    )
+    cameras = camera_counts(db)
     sources, undated, first, last, silhouettes = db.execute(
         "SELECT (SELECT count(*) FROM sources), count(*) - count(started), "
         "min(started + coalesce(start, 0)), max(started + coalesce(end, 0)), "

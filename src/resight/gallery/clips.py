@@ -1,6 +1,7 @@
 """Showing a sighting in its original video or picture, with the person marked."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -65,7 +66,8 @@ def _original(database: Database, sighting: Sighting) -> Path:
         raise UsageError(f"sighting {sighting.id} is from an array, which is not kept")
     remedy = "If it has been moved, add it from its new place."
     try:
-        digest = content_digest(source)
+        status = source.stat()
+        digest = _digest(source, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     except OSError as error:
         raise InputError(f"{source} is missing ({error.strerror}). {remedy}") from None
     with database.transaction() as db:
@@ -73,6 +75,12 @@ def _original(database: Database, sighting: Sighting) -> Path:
         if not db.execute(query, (sighting.id, digest)).fetchone():
             raise InputError(f"{source} is no longer the file that was added. {remedy}")
     return source
+
+
+@lru_cache(256)
+def _digest(path: Path, *_: int) -> bytes:
+    """Hash a long recording once, for as long as its size and times stay the same."""
+    return content_digest(path)
 
 
 def _frames(

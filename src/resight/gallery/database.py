@@ -32,6 +32,7 @@ CREATE TABLE sources (
     damage TEXT
 );
 CREATE INDEX sources_by_camera ON sources (camera);
+CREATE INDEX sources_by_path ON sources (path);
 CREATE TABLE sightings (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,

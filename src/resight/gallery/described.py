@@ -81,17 +81,27 @@ def judge(
 
 
 def find_described(
-    database: Database, judged: Judged, keep: Filter, top: int, explain: Path | None
+    database: Database,
+    judged: Judged,
+    keep: Filter,
+    top: int,
+    ruled_out: Sequence[int],
+    explain: Path | None,
 ) -> Results:
     """List those who fit every term, and then the rest by their chance of doing so."""
     scores = judged.ranking.scores
     with database.transaction() as db:
         _, undated = keep.count(db)
         passed = np.flatnonzero(np.isin(judged.ids, keep.ids(db)))
-        best = passed[np.argsort(-scores[passed], kind="stable")[:top]]
+        out = np.isin(judged.ids, ruled_out)
+        best = passed[np.lexsort((-scores[passed], out[passed]))[:top]]
         sightings = catalogue.by_id(db, judged.ids[best].tolist())
     matches = [
-        judged.annotated(Match(sighting, float(scores[person]), None, ""))
+        judged.annotated(
+            Match(
+                sighting, float(scores[person]), None, "", confirmed=False if out[person] else None
+            )
+        )
         for person in best
         if (sighting := sightings.get(judged.ids[person]))
     ]

@@ -12,7 +12,6 @@ from resight.gallery.database import log
 from resight.records import Box
 
 _SAME_PERSON = 0.7  # The share of the smaller of two boxes that lies in the other
-_EMPTY = "NOT EXISTS (SELECT 1 FROM sightings WHERE source = sources.id)"
 
 
 def select(
@@ -35,11 +34,16 @@ def select(
 
 def erase_empty(
     db: sqlite3.Connection, sources: Sequence[int], cameras: Sequence[str], age: timedelta | None
-) -> None:
-    """Delete the sources that have nobody in them and meet every condition, if any is given."""
+) -> list[bytes | None]:
+    """Delete the sources with nobody in them that meet every condition, and give their paths."""
     condition, values = _conditions({"id": sources, "camera": cameras}, "duration", age)
-    if values:
-        db.execute(f"DELETE FROM sources WHERE {condition} AND {_EMPTY}", values)
+    return _drop(db, condition, values) if values else []
+
+
+def _drop(db: sqlite3.Connection, condition: str, values: Sequence[object]) -> list[bytes | None]:
+    empty = "NOT EXISTS (SELECT 1 FROM sightings WHERE source = sources.id)"
+    query = f"DELETE FROM sources WHERE {condition} AND {empty} RETURNING path"
+    return [path for (path,) in db.execute(query, values)]
 
 
 def _conditions(
@@ -55,8 +59,11 @@ def _conditions(
     return all_of(terms)
 
 
-def erase(db: sqlite3.Connection, ids: Sequence[int]) -> None:
-    """Delete sightings and all that came of them. Their file's hash and place bar their return."""
+def erase(db: sqlite3.Connection, ids: Sequence[int]) -> list[bytes | None]:
+    """Delete sightings and all that came of them, and give the paths of the sources thus emptied.
+
+    Their file's hash and their place in it bar their return.
+    """
     listed = (json.dumps(ids),)
     db.execute(
         "INSERT INTO forgotten SELECT sources.digest, box, start, end, points "
@@ -64,8 +71,9 @@ def erase(db: sqlite3.Connection, ids: Sequence[int]) -> None:
         listed,
     )
     sources = db.execute(f"DELETE FROM sightings WHERE id {AMONG} RETURNING source", listed)
-    db.executemany(f"DELETE FROM sources WHERE id = ? AND {_EMPTY}", sources.fetchall())
+    emptied = json.dumps([number for (number,) in sources])
     log(db, "forget", sightings=ids)
+    return _drop(db, f"id {AMONG}", [emptied])
 
 
 def admit(db: sqlite3.Connection, source: bytes, box: Box, *, restore: bool) -> bool:

@@ -1,7 +1,6 @@
 """The ``Gallery`` class. It loads heavy libraries only when a method needs them."""
 
 import os
-import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
@@ -14,14 +13,32 @@ from resight.description.parser import read_description
 from resight.description.terms import Term
 from resight.errors import GalleryError, UsageError
 from resight.gallery import catalogue, erasure, exporting, sources, verdicts
-from resight.gallery.arguments import at_least, check_add, check_query, sighting_ids
+from resight.gallery.arguments import (
+    at_least,
+    check_add,
+    check_query,
+    check_report,
+    own_verdicts,
+    sighting_ids,
+)
 from resight.gallery.catalogue import Filter, camera_names, sighting_id
 from resight.gallery.database import FILE, Database
+from resight.gallery.memory import Memory
+from resight.gallery.uploads import Uploads
 from resight.media.files import flat, spare, writing
-from resight.records import Added, Listing, Progress, Results, Sighting, Source, Stats, Trait
+from resight.records import (
+    Added,
+    Listing,
+    Progress,
+    Results,
+    Sighting,
+    Source,
+    Stats,
+    Trait,
+    Verdict,
+)
 from resight.salience.methods import (
     DEFAULT_METHOD,
-    METHODS,
     SHAPE_METHOD,
     check_method,
     shortlist_of,
@@ -34,12 +51,10 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
-    from resight.gallery.fitted import Fitted
-    from resight.gallery.recognition import Recognition
-
 File: TypeAlias = str | os.PathLike[str]
 Input: TypeAlias = "File | NDArray[np.uint8]"
 Named: TypeAlias = int | str | Sighting
+Origin: TypeAlias = File | Source
 Time: TypeAlias = str | date
 
 
@@ -52,9 +67,7 @@ class Gallery:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._searching = threading.Lock()
-        self._fitted: Fitted | None = None
-        self._recognition: Recognition | None = None
+        self._memory, self.uploads = Memory(database), Uploads(database)
 
     @classmethod
     def open(cls, folder: File, *, create: bool = True) -> Self:
@@ -65,7 +78,7 @@ class Gallery:
 
     def close(self) -> None:
         """Release the gallery's file and memory."""
-        self._fitted = self._recognition = None
+        self._memory.clear()
         self._database.close()
 
     def __enter__(self) -> Self:
@@ -116,7 +129,7 @@ class Gallery:
     def edit(
         self,
         *,
-        source: File | Iterable[File] | None = None,
+        source: Origin | Iterable[Origin] | None = None,
         camera: str | Iterable[str] | None = None,
         rename: str | None = None,
         start: Time | None = None,
@@ -146,9 +159,11 @@ class Gallery:
 
     def find(
         self,
-        *photos: "Input | Iterable[Input]",
+        *photos: "Input | bytes | Iterable[Input | bytes]",
         like: Named | Iterable[Named] | None = None,
         describe: str | Term | Clothing | Iterable[Term | Clothing] | None = None,
+        same: Named | Iterable[Named] | None = None,
+        different: Named | Iterable[Named] | None = None,
         boxes: "ArrayLike | None" = None,
         person: int | Iterable[int] | None = None,
         crops: bool = False,
@@ -164,14 +179,18 @@ class Gallery:
         shortlist: int | None = None,
         settings: Mapping[str, Any] | None = None,
         explain: File | None = None,
+        report: File | None = None,
         progress: Progress | None = None,
     ) -> Results:
         """Rank the sightings by their likeness to one person, their fit to a description, or both.
 
         Args:
             photos: crops of that person, or scenes that show them. They count together.
+                One may also be given as the bytes of its file.
             like: stored sightings of that person, which are left out of the results.
             describe: that person's build, clothes and bags, in words or as terms.
+            same: sightings that you know to be that person. They join the query, and come first.
+            different: sightings that you know not to be. They come last.
             regressor: what measures the traits for a description: "network" or "svr".
             boxes: the person's box in each photo; by default, they are looked for.
             person: whom to take, from 1 at the left, in each photo that shows several people.
@@ -189,58 +208,45 @@ class Gallery:
             shortlist: match only this many closely; 0 matches all.
             settings: constants to change, by name.
             explain: a picture file in which to show the first matches and their evidence.
+            report: an HTML file in which to write up the search, with all its pictures.
             progress: told of each batch of sightings that has to be prepared.
         """
         check_method(method, mask)
         check_regressor(regressor)
         top, keep = at_least("top", top, 1), Filter.of(camera, after, before)
         listed = shortlist_of(method) if shortlist is None else at_least("shortlist", shortlist, 0)
-        listed = listed and max(listed, top)
         changes, learned = settings or {}, method == DEFAULT_METHOD
         chosen = learned_settings(changes, alone=True) if learned else Settings().changed(changes)
         stored = sighting_ids([] if like is None else [like])
         pictures = flat(photos, masks=method == SHAPE_METHOD)
         given = (part is not None for part in (describe, boxes, model))
         check_query(method, len(pictures) + len(stored), *given)
+        told = own_verdicts(same, different, stored, method)
         description = None if describe is None else read_description(describe)
+        picks = [at_least("person", pick, 1) for pick in flat([] if person is None else [person])]
         path = self._picture_file(explain, pictures)
-        self._require(stored, crops=method != SHAPE_METHOD)
-        from resight.gallery import query
-
-        if method == SHAPE_METHOD:
-            from resight.gallery.outlined import find_outlined
-
-            covers = query.read_masks(pictures)
-            return find_outlined(self._database, covers, stored, keep, top, listed, path)
+        page = None if report is None else self._spared(check_report(Path(report)), pictures)
+        self._require([*stored, *told], crops=method != SHAPE_METHOD)
+        from resight.gallery import finding, query
         from resight.people.detector import load_detector
 
-        picks = [at_least("person", pick, 1) for pick in flat([] if person is None else [person])]
         load = None if crops else partial(load_detector, detector)
-        people = query.read_photos(pictures, boxes, load, picks, path)
-        wanted = query.Search(people, stored, keep, chosen, top, listed)
-        if method in METHODS:
-            from resight.gallery import fitted, search
-
-            with self._searching:
-                recipe = fitted.Recipe(method, mask, chosen)
-                return search.find(self._state(), wanted, recipe, path, progress)
-        from resight.gallery import described
-
-        judged = (
-            described.judge(self._database, description, regressor, progress)
-            if description
-            else None
+        people = (
+            query.read_masks(pictures)
+            if method == SHAPE_METHOD
+            else query.read_photos(pictures, boxes, load, picks, path)
         )
-        if judged and not (pictures or stored):
-            return described.find_described(self._database, judged, keep, top, path)
-        from resight.gallery import recognition
-        from resight.people.own import own_model
+        search = query.Search(people, stored, keep, chosen, top, listed and max(listed, top), told)
+        how = finding.Method(method, mask, regressor, model)
+        results = finding.find(
+            self._database, self._memory, search, description, how, path, progress
+        )
+        if page:
+            from resight.gallery.report import write_report
 
-        with self._searching:
-            self._recognition = self._recognition or recognition.Recognition(self._database)
-            return recognition.find(
-                self._recognition, wanted, own_model(model), judged, path, progress
-            )
+            words = describe if isinstance(describe, str) else None
+            write_report(self._database, search, words, results, page)
+        return results
 
     def confirm(self, a: Named, b: Named, *, different: bool = False, undo: bool = False) -> None:
         """Record that two sightings show one person, or two. Later searches learn from it.
@@ -252,6 +258,11 @@ class Gallery:
         with self._database.transaction(write=True) as db:
             verdicts.record(db, sighting_id(a), sighting_id(b), None if undo else not different)
 
+    def verdicts(self, *sightings: Named | Iterable[Named]) -> tuple[Verdict, ...]:
+        """List the verdicts that name any of these sightings, the oldest first."""
+        with self._database.transaction() as db:
+            return tuple(verdicts.about(db, sighting_ids(sightings)))
+
     def list(
         self,
         *,
@@ -259,24 +270,40 @@ class Gallery:
         camera: str | Iterable[str] | None = None,
         after: Time | None = None,
         before: Time | None = None,
+        skip: int = 0,
+        by_time: bool = False,
     ) -> Listing:
-        """List the sightings, or the first ``top`` of them, filtered as in ``find``."""
+        """List the sightings, or ``top`` of them after the first ``skip``, filtered as in ``find``.
+
+        They come in the order of adding, or ``by_time`` with the undated last.
+        """
         top = None if top is None else at_least("top", top, 1)
         keep = Filter.of(camera, after, before)
         with self._database.transaction() as db:
-            return catalogue.listing(db, keep, top)
+            return catalogue.listing(db, keep, top, at_least("skip", skip, 0), by_time)
 
-    def sources(self) -> tuple[Source, ...]:
-        """List the files and arrays that have been added."""
+    def cameras(self) -> dict[str, int]:
+        """Count the sightings on each camera."""
         with self._database.transaction() as db:
-            return tuple(sources.listed(db))
+            return catalogue.camera_counts(db)
+
+    def sources(self, *, last: int | None = None) -> tuple[Source, ...]:
+        """List the files and arrays that have been added, or the ``last`` of them."""
+        with self._database.transaction() as db:
+            ids = None if last is None else sources.newest(db, at_least("last", last, 1))
+            return tuple(sources.listed(db, ids))
+
+    def source(self, sha256: str) -> Source:
+        """Fetch a source by its hash. ``edit``, ``export`` and ``forget`` take it for a path."""
+        with self._database.transaction() as db:
+            return sources.listed(db, [sources.with_hash(db, sha256)])[0]
 
     def export(
         self,
         *,
         format: str = "csv",
         output: File | None = None,
-        source: File | Iterable[File] | None = None,
+        source: Origin | Iterable[Origin] | None = None,
         camera: str | Iterable[str] | None = None,
         after: Time | None = None,
         before: Time | None = None,
@@ -322,10 +349,9 @@ class Gallery:
         elif path:
             from resight.gallery import fitted, search
 
-            with self._searching:
-                search.draw_sighting(
-                    self._state(), found.id, fitted.Recipe("ddsal", "body", Settings()), path
-                )
+            with self._memory.lock:
+                recipe = fitted.Recipe("ddsal", "body", Settings())
+                search.draw_sighting(self._memory.fitted, found.id, recipe, path)
         return found
 
     def crop(self, sighting: Named) -> "NDArray[np.uint8]":
@@ -373,7 +399,7 @@ class Gallery:
     def forget(
         self,
         *sightings: Named | Iterable[Named],
-        source: File | Iterable[File] | None = None,
+        source: Origin | Iterable[Origin] | None = None,
         camera: str | Iterable[str] | None = None,
         older_than: str | timedelta | None = None,
         dry_run: bool = False,
@@ -381,7 +407,7 @@ class Gallery:
         """Erase, for good, the sightings that meet every condition given, and return their ids.
 
         A condition that is a list is met by any of its items, so an empty one erases nothing.
-        The original files are never touched.
+        Your own files are never touched; a copy that was uploaded goes with its last sighting.
 
         Args:
             sightings: these sightings.
@@ -396,16 +422,19 @@ class Gallery:
         files, cameras = self._sources(source), camera_names(camera)
         if (source is not None and not files) or (camera is not None and not cameras):
             return ()
-        with self._searching, self._database.transaction(write=not dry_run) as db:
+        with self._memory.lock, self._database.transaction(write=not dry_run) as db:
             chosen = [] if sightings and not ids else erasure.select(db, ids, files, cameras, age)
-            if not dry_run:
-                erasure.erase_empty(db, files, cameras, age)
-            if chosen and not dry_run:
-                erasure.erase(db, chosen)
-                self._fitted = self._recognition = None
+            if dry_run:
+                return tuple(chosen)
+            paths = erasure.erase_empty(db, files, cameras, age)
+            if chosen:
+                paths += erasure.erase(db, chosen)
+                self._memory.clear()
+        for path in filter(None, paths):
+            self.uploads.release(Path(os.fsdecode(path)))
         return tuple(chosen)
 
-    def _sources(self, given: File | Iterable[File] | None) -> Sequence[int]:
+    def _sources(self, given: Origin | Iterable[Origin] | None) -> Sequence[int]:
         paths = flat([] if given is None else [given])
         return [number for path in paths for number in sources.at(self._database, path)]
 
@@ -430,9 +459,3 @@ class Gallery:
             [Path(output)], [*(Path(p) for p in photos if isinstance(p, str | os.PathLike)), *files]
         )
         return Path(output)
-
-    def _state(self) -> "Fitted":
-        from resight.gallery.fitted import Fitted
-
-        self._fitted = self._fitted or Fitted(self._database)
-        return self._fitted

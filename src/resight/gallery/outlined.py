@@ -1,15 +1,13 @@
 """Searching a gallery by a silhouette's upper torso."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from resight.arrays import Grey
 from resight.errors import UsageError
 from resight.gallery import catalogue, shapes
-from resight.gallery.catalogue import Filter
 from resight.gallery.database import Database
+from resight.gallery.query import Search
 from resight.measuring import describe, describe_queries
 from resight.records import Match, Results
 from resight.salience.methods import SHAPE_METHOD
@@ -17,16 +15,9 @@ from resight.shape.matching import differences, shape_scores, worded
 from resight.shape.support import FEWEST_PIXELS
 
 
-def find_outlined(
-    database: Database,
-    masks: Sequence[Grey],
-    like: Sequence[int],
-    keep: Filter,
-    top: int,
-    shortlist: int,
-    explain: Path | None,
-) -> Results:
+def find_outlined(database: Database, search: Search, explain: Path | None) -> Results:
     """Rank the silhouettes by shape context, with Hungarian assignment."""
+    masks, like, keep = search.photos, search.like, search.keep
     stored, covers = shapes.load(database), [*masks, *shapes.figures(database, like)]
     readings, queries = describe_queries(covers)
     if (readings.pixels < FEWEST_PIXELS).any():
@@ -44,8 +35,8 @@ def find_outlined(
     passed &= stored.readings.pixels > 0
     ids, outlines = stored.ids[passed], stored.outlines[passed]
 
-    scores = shape_scores(queries, outlines, shortlist)
-    best = np.argsort(-scores, kind="stable")[:top]
+    scores = shape_scores(queries, outlines, search.shortlist)
+    best = np.argsort(-scores, kind="stable")[: search.top]
     with database.transaction() as db:
         sightings = catalogue.by_id(db, ids[best].tolist())
     matches, evidence = [], []

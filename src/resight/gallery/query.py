@@ -23,7 +23,7 @@ from resight.salience.settings import Settings
 
 @dataclass(frozen=True)
 class Search:
-    """Who to look for, where, and how."""
+    """Who to look for, where, and how. ``verdicts`` says who is that person and who is not."""
 
     photos: list[Picture]
     like: list[int]
@@ -31,6 +31,7 @@ class Search:
     settings: Settings
     top: int
     shortlist: int
+    verdicts: dict[int, bool]
 
     def notes(self, silhouettes: int) -> list[str]:
         """Say what a search by photo had to leave out."""
@@ -53,7 +54,7 @@ def read_photos(
     """Cut the person out of each photo, exactly as ``add`` would store them.
 
     Args:
-        photos: files and arrays.
+        photos: files, files' contents and arrays.
         boxes: where the person is in each, if the caller knows.
         detector: loads what finds them otherwise; None if each photo is a crop.
         picks: whom to take, from 1 at the left, in each photo that shows several people.
@@ -65,8 +66,11 @@ def read_photos(
     people, picks = [], list(picks)
     for index, photo in enumerate(photos):
         is_path = isinstance(photo, str | os.PathLike)
-        pixels = read_picture(Path(photo)).pixels if is_path else check_picture(photo)
         name = str(photo) if is_path else f"photo {index + 1}"
+        if is_path or isinstance(photo, bytes):
+            pixels = read_picture(Path(name), content=None if is_path else photo).pixels
+        else:
+            pixels = check_picture(photo)
         found = (
             people_in(pixels, detector)
             if wanted is None

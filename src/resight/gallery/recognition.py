@@ -8,7 +8,6 @@ import numpy as np
 
 from resight.appearance.adaptation import SAMPLE, People
 from resight.appearance.calibration import LIKELY
-from resight.appearance.looks import look_at_all
 from resight.appearance.patches import Marked
 from resight.appearance.recogniser import Query, Ranked, Recogniser, Sample
 from resight.arrays import Indices, Picture, Records
@@ -20,9 +19,13 @@ from resight.gallery.described import Judged
 from resight.gallery.query import Search
 from resight.gallery.verdicts import Verdicts
 from resight.people.own import OwnModel
-from resight.records import Match, Progress, Results
+from resight.people.parts import GRID
+from resight.records import Match, Progress, Results, Salience
 from resight.salience.methods import DEFAULT_METHOD
 from resight.salience.settings import LEARNED, Settings
+
+Seen = tuple[People, Records]
+"""What the network makes of a query's photos."""
 
 _MOST_VERDICTS = 2000  # Of each kind, the newest, to learn from
 
@@ -71,17 +74,14 @@ class Recognition:
         """Fetch sightings' patches. Those of one that has just been erased are blank."""
         return looks.aligned(self.database, "detail", self.ids[indices])
 
-    def query(
-        self, photos: Sequence[Picture], stored: Sequence[int], model: OwnModel | None
-    ) -> Query:
+    def query(self, photos: Seen | None, stored: Sequence[int]) -> Query:
         """Gather one person's photos and stored sightings."""
         if missing := np.setdiff1d(stored, self.ids).tolist():
             raise GalleryError(f"the gallery has no sighting {missing[0]}")
         indices = self.ids.searchsorted(stored)
         people, details = [self.people[indices]], [self.details(indices)]
         if photos:
-            seen, detail = look_at_all(photos, model)
-            people, details = [seen, *people], [detail, *details]
+            people, details = [photos[0], *people], [photos[1], *details]
         members = np.flatnonzero(np.isin(self._sampled, indices))
         return Query(People.join(people), np.concatenate(details), members)
 
@@ -105,6 +105,7 @@ class Recognition:
 def find(
     state: Recognition,
     search: Search,
+    photos: Seen | None,
     model: OwnModel | None,
     judged: Judged | None,
     explain: Path | None,
@@ -120,12 +121,17 @@ def find(
         kept &= np.isin(state.ids, judged.ids)
     among = np.flatnonzero(kept & ~np.isin(state.ids, search.like))
     matches: list[Match] = []
+    stored = search.like
     if len(among):
-        person = state.verdicts.person(search.like)
+        person = state.verdicts.person(
+            [*search.like, *(i for i, same in search.verdicts.items() if same)]
+        )
         stored = [*search.like, *sorted(person.intersection(state.ids.tolist()) - {*search.like})]
         stored = stored[: MOST_PHOTOS - len(search.photos)]
         verdicts = dict.fromkeys(state.verdicts.others(person), False) | dict.fromkeys(person, True)
-        query = state.query(search.photos, stored, model)
+        verdicts |= search.verdicts
+        stored = [number for number in stored if verdicts[number]]
+        query = state.query(photos, stored)
         ranked = _ranked(state, query, among, search, verdicts, judged)
         matches = _explained(state, ranked, search.top, verdicts, calibrated=not model)
         if judged:
@@ -139,7 +145,14 @@ def find(
     found = None if model else any((match.probability or 0) >= LIKELY for match in matches)
     reading = judged.reading if judged else ()
     results = Results(
-        tuple(matches), found, DEFAULT_METHOD, len(among), undated, tuple(notes), reading
+        tuple(matches),
+        found,
+        DEFAULT_METHOD,
+        len(among),
+        undated,
+        tuple(notes),
+        reading,
+        tuple(stored),
     )
     return catalogue.logged(state.database, results, search.keep, len(search.photos), search.like)
 
@@ -190,9 +203,16 @@ def _explained(
                     probability,
                     *why,
                     confirmed=verdicts.get(number),
+                    salience=Salience(
+                        *(_rows(side) for side in (ranked.probes[why[2]], marked[rank]))
+                    ),
                 )
             )
     return matches
+
+
+def _rows(marked: Marked) -> tuple[tuple[float, ...], ...]:
+    return tuple(map(tuple, marked.salience.reshape(GRID).astype(float).round(2).tolist()))
 
 
 def _draw(

@@ -99,8 +99,37 @@ def listed(db: sqlite3.Connection, ids: Sequence[int] | None = None) -> list[Sou
     ]
 
 
-def at(database: Database, given: str | os.PathLike[str]) -> list[int]:
+def newest(db: sqlite3.Connection, count: int) -> list[int]:
+    """List the sources that were added last."""
+    return [
+        number
+        for (number,) in db.execute("SELECT id FROM sources ORDER BY id DESC LIMIT ?", (count,))
+    ]
+
+
+def with_hash(db: sqlite3.Connection, sha256: str) -> int:
+    """Find a source by the hash of its content."""
+    with suppress(ValueError):
+        for (number,) in db.execute(
+            "SELECT id FROM sources WHERE digest = ?", (bytes.fromhex(sha256),)
+        ):
+            return int(number)
+    raise GalleryError(f"the gallery has no source with the hash {sha256}")
+
+
+def behind(db: sqlite3.Connection, sightings: Sequence[int]) -> list[Source]:
+    """Describe the sources that these sightings are from."""
+    rows = db.execute(
+        f"SELECT DISTINCT source FROM sightings WHERE id {AMONG}", (json.dumps(sightings),)
+    )
+    return listed(db, [number for (number,) in rows])
+
+
+def at(database: Database, given: str | os.PathLike[str] | Source) -> list[int]:
     """List the sources that were added from a file or folder, or whose content lies there now."""
+    if isinstance(given, Source):
+        with database.transaction() as db:
+            return [with_hash(db, given.sha256)]
     if not (isinstance(given, str | os.PathLike) and os.fspath(given)):
         raise UsageError(f"a source must be a file's or a folder's path, not {given!r}")
     digests, files = [], [Path(given)]

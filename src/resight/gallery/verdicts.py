@@ -1,15 +1,18 @@
 """An operator's word on whether two sightings show one person."""
 
+import json
 import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Self
 
 from resight.errors import UsageError
-from resight.gallery.catalogue import require
+from resight.gallery.catalogue import AMONG, require
 from resight.gallery.database import log
+from resight.records import Verdict
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,15 @@ class Verdicts:
         """Give the sightings that are known not to show this person."""
         pairs = (pair for a, b in self.different for pair in ((a, b), (b, a)))
         return self.person(other for own, other in pairs if own in person)
+
+
+def about(db: sqlite3.Connection, ids: Sequence[int]) -> list[Verdict]:
+    """List the verdicts that name any of these sightings, the oldest first."""
+    query = f"SELECT * FROM verdicts WHERE first {AMONG} OR second {AMONG} ORDER BY time"
+    return [
+        Verdict(a, b, bool(same), datetime.fromtimestamp(given).astimezone())
+        for a, b, same, given in db.execute(query, [json.dumps(ids)] * 2)
+    ]
 
 
 def record(db: sqlite3.Connection, a: int, b: int, same: bool | None) -> None:

@@ -1,5 +1,6 @@
 """Decoding picture files to upright RGB arrays."""
 
+import base64
 import io
 import warnings
 from contextlib import suppress
@@ -43,13 +44,18 @@ class Photo:
     taken: datetime | None
 
 
-def read_picture(path: Path, *, grey: bool = False) -> Photo:
-    """Decode a file by its content, whatever its name, as upright 8-bit RGB or grey."""
+def read_picture(path: Path, *, grey: bool = False, content: bytes | None = None) -> Photo:
+    """Decode a file by its content, whatever its name, as upright 8-bit RGB or grey.
+
+    Where the ``content`` is given, the path only names it.
+    """
     too_large = f"larger than the limit of {MOST_PIXELS // 10**6} megapixels"
     try:
-        if path.exists() and not path.is_file():
+        if content is None and path.exists() and not path.is_file():
             raise UnreadableError(path, "not a file")
-        with Image.open(path, formats=_FORMATS) as image:
+        with Image.open(
+            path if content is None else io.BytesIO(content), formats=_FORMATS
+        ) as image:
             if image.width * image.height > MOST_PIXELS:
                 raise UnreadableError(path, too_large)
             image.load()
@@ -65,7 +71,8 @@ def read_picture(path: Path, *, grey: bool = False) -> Photo:
     except Image.DecompressionBombError:
         raise UnreadableError(path, too_large) from None
     except UnidentifiedImageError:
-        cause = "not a picture in a known format" if path.stat().st_size else "the file is empty"
+        size = path.stat().st_size if content is None else len(content)
+        cause = "not a picture in a known format" if size else "the file is empty"
         raise UnreadableError(path, cause) from None
     except Exception as error:  # Pillow's decoders raise every kind for a malformed file.
         cause = getattr(error, "strerror", None) or f"damaged picture: {error}"
@@ -85,6 +92,14 @@ def encode(pixels: NDArray[np.uint8], *, lossy: bool = False) -> bytes:
     else:
         image.save(buffer, "JPEG", quality=95, subsampling=0)
     return buffer.getvalue()
+
+
+def data_address(pixels: NDArray[np.uint8], longest: int = 1280) -> str:
+    """Give a picture as a ``data:`` address for a page, no longer than so many pixels."""
+    image, buffer = Image.fromarray(pixels), io.BytesIO()
+    image.thumbnail((longest, longest))
+    image.save(buffer, "JPEG", quality=88)
+    return "data:image/jpeg;base64," + base64.b64encode(buffer.getvalue()).decode()
 
 
 def decode(data: bytes) -> NDArray[np.uint8]:
