@@ -108,7 +108,7 @@ LAYOUTS = {
 def test_your_own_detector(gallery, tmp_path, layout):
     model = yolo(tmp_path / "own.onnx", LAYOUTS[layout][None])
     gallery.add(np.full((704, 1280, 3), 255, np.uint8), detector=model)
-    assert [sighting.box for sighting in gallery.list()] == [(160, 280, 240, 520)]
+    assert [sighting.box for sighting in gallery.list()] == [(158, 268, 242, 525)]  # With room
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def test_a_folder_of_videos_and_photos(gallery, clip, spotter):
         clip.name: ("door", None, pytest.approx(14, abs=0.1), 2),
         "nobody.MKV": ("door", None, pytest.approx(2), 0),
     }
-    assert gallery.show(1).box == pytest.approx((47, 90, 73, 170), abs=2)
+    assert gallery.show(1).box == pytest.approx((46, 86, 74, 172), abs=2)
     assert spans(gallery)[2:].astype(float) == pytest.approx(
         np.array([[0.8, 7.2], [9.6, 14]]), abs=0.35
     )
@@ -223,6 +223,20 @@ def test_search_outlives_the_file_and_playback_says_what_is_missing(gallery, cli
     clip.unlink()
     gallery.add(moved)
     assert gallery.scene(1).shape == (240, 320, 3)
+
+
+def test_somebody_seen_beside_the_person_is_not_them(gallery, tmp_path):
+    twins = [
+        ("red", lambda t, y=y, late=late: (50 * (t - late), y))
+        for y, late in ((60, 0), (170, 1), (60, 9))
+    ]
+    gallery.add(film(tmp_path / "a.mp4", walking(14, *twins)))
+    later, beside = gallery.find(like=1)
+    assert (later.start > 8, later.probability > 0.5, beside.probability < 0.5) == (
+        True,
+        True,
+        True,
+    )
 
 
 def test_damage_is_reported_and_the_rest_kept(gallery, clip):

@@ -138,6 +138,7 @@ def test_the_whole_journey(page, check, server, gallery, tmp_path):
         assert [verdict.same for verdict in gallery.verdicts(everybody)] == stored
     page.keyboard.press("Escape")
     expect(page.locator(".card .confirmed")).to_have_count(2)
+    expect(finding).to_have_text("2 likely sightings")  # Not the look-alike who walks beside him
     expect(page.locator(".card:focus")).to_have_count(1)
 
     with page.expect_download() as download:

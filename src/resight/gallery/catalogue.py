@@ -124,6 +124,15 @@ def cameras(db: sqlite3.Connection) -> dict[int, str]:
     return dict(db.execute(f"SELECT sightings.id, camera FROM {JOINED}"))
 
 
+def alongside(db: sqlite3.Connection, ids: Sequence[int]) -> list[int]:
+    """List the sightings that share two seconds or more of a video with one of these."""
+    query = (
+        "SELECT b.id FROM sightings a JOIN sightings b USING (source) "
+        f"WHERE a.id {AMONG} AND b.end > a.start AND min(a.end, b.end) - max(a.start, b.start) >= 2"
+    )
+    return [number for (number,) in db.execute(query, (json.dumps(ids),))]
+
+
 def require_cameras(db: sqlite3.Connection, cameras: Iterable[str]) -> None:
     """Refuse a camera that the gallery lacks: a misspelt name must not look like "not seen"."""
     for camera in cameras:

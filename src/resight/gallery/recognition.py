@@ -27,6 +27,7 @@ from resight.salience.settings import LEARNED, Settings
 Seen = tuple[People, Records]
 """What the network makes of a query's photos."""
 
+_BESIDE = -6  # The log odds that whoever is seen beside the person is a second track of them
 _MOST_VERDICTS = 2000  # Of each kind, the newest, to learn from
 
 
@@ -171,6 +172,9 @@ def _ranked(
     evidence = np.zeros(len(ids), np.float32)
     if judged:
         evidence[:] = judged.ranking.evidence[np.isin(judged.ids, ids)]
+    with state.database.transaction() as db:
+        beside = catalogue.alongside(db, [number for number, same in verdicts.items() if same])
+    evidence[np.isin(ids, beside) & (known == 0.5)] += _BESIDE
     groups = []
     for certainty in np.unique(known)[::-1]:
         group = known == certainty

@@ -9,6 +9,7 @@ from resight.appearance.calibration import LIKELY
 from resight.records import Match, Results, Sighting
 
 _POSSIBLE = 0.1
+_NARROWEST = 0.045  # The share of a timeline that a label takes
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Stop:
         standing: "confirmed", "likely" or "possible".
         left: where it begins, as a share of the timeline.
         right: where it ends.
+        row: its line in its lane, from 0, so that none hides another.
     """
 
     sighting: Sighting
@@ -27,6 +29,7 @@ class Stop:
     standing: str
     left: float
     right: float
+    row: int
 
 
 @dataclass(frozen=True)
@@ -70,10 +73,12 @@ def route(results: Results, like: Sequence[Sighting]) -> Route:
     first, last = dated[0][0], max(stop[1] for stop in dated)
     margin = max((last - first) / 25, timedelta(seconds=2))
     first, length = first - margin, last - first + 2 * margin
-    lanes = defaultdict(list)
+    lanes: dict[str, list[Stop]] = defaultdict(list)
     for start, end, sighting, rank, word in dated:
         ends = (start - first) / length, (end - first) / length
-        lanes[sighting.camera].append(Stop(sighting, rank, word, *ends))
+        stops = lanes[sighting.camera]
+        taken = {stop.row for stop in stops if max(stop.right, stop.left + _NARROWEST) > ends[0]}
+        stops.append(Stop(sighting, rank, word, *ends, min({*range(len(taken) + 1)} - taken)))
     return Route(
         tuple(Lane(camera, tuple(stops)) for camera, stops in lanes.items()),
         tuple((first + length * step / 4).astimezone() for step in range(5)),

@@ -36,7 +36,8 @@ class Graph:
         options.intra_op_num_threads, options.log_severity_level = cores, 4
         # Between calls, the cores have frames to decode.
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        options.enable_mem_pattern = cores == 1  # It would keep a plan for every size of input.
+        # A detector sees many sizes of input, and would keep memory for each.
+        options.enable_mem_pattern = options.enable_cpu_mem_arena = cores == 1
         installed = onnxruntime.get_available_providers()
         providers = [p for name in _PROVIDERS if (p := f"{name}ExecutionProvider") in installed]
         self._path = path

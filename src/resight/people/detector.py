@@ -56,7 +56,13 @@ class Detector:
     def in_photo(self, picture: Picture) -> Boxes:
         """Give the people in a whole picture, from left to right."""
         found = self(picture, survey_scale(*picture.shape[:2]))
+        found[:, :4] = roomy(found[:, :4]).clip(0, picture.shape[1::-1] * 2)
         return found[np.argsort(found[:, 0] + found[:, 2], kind="stable")]
+
+
+def roomy(boxes: Boxes) -> Boxes:
+    """Grow boxes for cutting people out. A detector's often shave the crown."""
+    return np.asarray(boxes + np.tile(sizes(boxes), 2) * (-0.03, -0.05, 0.03, 0.02))
 
 
 def distinct(found: Boxes) -> Boxes:

@@ -7,6 +7,7 @@ import numpy as np
 
 from resight.arrays import Floats, Grey, Picture
 from resight.people.boxes import Boxes, areas, centres, inside, region, sizes
+from resight.people.detector import roomy
 from resight.tracking.following import Moment, Trail
 
 _SIZE, _STRIPES, _BINS = (16, 40), 5, np.array([6, 5, 5])
@@ -96,7 +97,7 @@ def _histograms(patch: Picture, weights: Boxes) -> Floats:
 
 
 def _glimpse(moment: Moment, box: Boxes, worth: float) -> Glimpse:
-    box = box / moment.shrink
+    box = roomy(box) / moment.shrink
     width, height = sizes(box)
     rows, columns = region(box + _MARGIN * np.array([-width, -height, width, height]))
     pixels = moment.pixels[rows, columns].copy()

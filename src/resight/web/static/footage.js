@@ -39,7 +39,7 @@ export function footagePage(cameras, signal) {
   changes.addEventListener("change", update, { signal });
   update();
   return el("div.split", {}, uploadForm(cameras),
-    el("div", {}, progress, el("section.panel", {}, el("h2", {}, "In the gallery"), sources)));
+    el("div", {}, progress, el("section.panel", {}, el("div.row", {}, el("h2.grow", {}, "In the gallery"), el("a.button", { href: "#search" }, "Look for somebody")), sources)));
 }
 
 function uploadForm(cameras) {
@@ -67,13 +67,14 @@ function uploadForm(cameras) {
     for (const { file, start } of files) {
       sendFiles([file], { camera: camera.value.trim(), start: start.value, pattern: pattern.value, crops: crops.checked });
     }
+    event.target.querySelector(".first")?.remove();
     choose([]);
   }
 
   const take = (more) => choose([...files, ...more.map((file) => ({ file, start: el("input", { type: "datetime-local", step: 1 }) }))]);
   return el("form.panel.stack", { onsubmit },
     el("h1", {}, "Add footage"),
-    !Object.keys(cameras).length && el("p.note", {}, "Start here: choose one camera's recordings, and name the camera. Nothing leaves this computer."),
+    !Object.keys(cameras).length && el("p.note.first", {}, "Start here: choose one camera's recordings, and name the camera. Nothing leaves this computer."),
     dropZone("Choose recordings or photos", "or drop them here. Up to 20 GB a recording, 50 MB a photo.", null, take),
     field("Camera", camera, "Where they were taken, such as Entrance."),
     el("datalist", { id: "cameras" }, Object.keys(cameras).map((name) => el("option", { value: name }))),
@@ -92,7 +93,7 @@ function showJob(row, job) {
       el("div.row", {}, el("strong.grow", {}, job.name),
         el("span.state", {}, STATES[job.state] ?? `Added ${counted(job.sightings, "sighting")}`),
         busy(job) && button("Cancel", cancel, "quiet", { "aria-label": `Cancel ${job.name}` })),
-      busy(job) && el("progress", { "aria-label": `Progress of ${job.name}` }),
+      busy(job) && job.state !== "waiting" && el("progress", { "aria-label": `Progress of ${job.name}` }),
       job.notes.map((note) => el("p.soft", {}, sentence(note))));
   }
   if (job.progress > 0) row.querySelector("progress")?.setAttribute("value", job.progress);

@@ -63,16 +63,16 @@ export function showResults(search) {
 function timeline({ lanes, ticks, undated }, open) {
   if (!lanes.length && !undated) return null;
   const oneDay = ticks[0]?.slice(0, 10) === ticks.at(-1)?.slice(0, 10);
-  const stop = ({ sighting, rank, standing: kind, left, right }) => {
+  const stop = ({ sighting, rank, standing: kind, left, right, row }) => {
     const label = `${rank ? `Match ${rank}` : "The query"}, ${kind}, ${sighting.camera} at ${sighting.time.slice(11, 19)}`;
-    const shared = { style: { left: `min(${percent(left)}, 100% - 26px)`, width: percent(right - left) }, title: label, "aria-label": label };
+    const shared = { style: { top: `${4 + 32 * row}px`, left: `min(${percent(left)}, 100% - 26px)`, width: percent(right - left) }, title: label, "aria-label": label };
     return rank ? button(rank, () => open(sighting.id), `stop.${kind}`, shared) : el(`span.stop.${kind}`, { role: "img", ...shared }, "Q");
   };
   return el("section.panel.route", {}, el("div.row", {},
     el("h3.grow", {}, "Route", oneDay && lanes.length > 0 && ` on ${ticks[0].slice(0, 10)}`),
     ["confirmed", "likely", "possible"].map((kind) => el(`span.badge.${kind}`, {}, kind))),
     lanes.length > 0 && el("div.timeline", {},
-      lanes.map((lane) => [el("span", {}, lane.camera), el("div.lane", {}, lane.stops.map(stop))]),
+      lanes.map((lane) => [el("span", {}, lane.camera), el("div.lane", { style: { height: `${36 + 32 * Math.max(...lane.stops.map(({ row }) => row))}px` } }, lane.stops.map(stop))]),
       el("span"), el("div.ticks", {}, ticks.map((tick) => el("span", {}, oneDay ? tick.slice(11, 19) : tick.slice(5, 16).replace("T", " "))))),
     undated > 0 && el("p.soft", {}, `Left off for having no clock time: ${undated}. `, el("a", { href: "#footage" }, "Give the files their starts"), "."));
 }

@@ -50,7 +50,7 @@ const TRAITS = { head_length: "Head length", head_width: "Head width", body: "Bu
 
 /** Each trait's place among the gallery's people, for one or two sightings. */
 export function traitTable(ranges, traits, others) {
-  const row = ([name, { value, uncertainty, reason }]) => {
+  const row = ([name, { value, uncertainty }]) => {
     const range = ranges[name];
     const label = el("th", { scope: "row" }, TRAITS[name] ?? name[0].toUpperCase() + name.slice(1));
     if (value === null || !range) return null;
@@ -62,13 +62,13 @@ export function traitTable(ranges, traits, others) {
     return el("tr", {}, label,
       el("td.scale", {}, el("div", { "aria-hidden": "true" }, span("usual", range.lower_quartile, range.upper_quartile),
         span("doubt", value - uncertainty, value + uncertainty), other && span("other", other, other), span("value", value, value))),
-      el("td.soft", {}, reason ?? words));
+      el("td.soft", {}, words, uncertainty > range.upper_quartile - range.lower_quartile && "?"));
   };
   const [rows, unknown] = [Object.entries(traits).map(row), Object.keys(traits).filter((name) => traits[name].value === null)];
   return [
     el("h3", {}, "Build, against everybody in the gallery"),
     rows.some(Boolean) && [el("table.traits", {}, el("tbody", {}, rows)),
-      el("small", {}, `The dot is this sighting, with its uncertainty${others ? ", and the ring is the query" : ""}. The grey band is the gallery's middle half.`)],
+      el("small", {}, `The dot is this sighting, with its uncertainty${others ? ", and the ring is the query" : ""}. The grey band is the gallery's middle half. "?" marks a trait that these pictures show too poorly to tell.`)],
     unknown.length > 0 && el("small", {}, `Not measurable: ${unknown.join(", ").replaceAll("_", " ")}.`),
   ];
 }
