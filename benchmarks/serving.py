@@ -75,12 +75,12 @@ def load(site):
     with served(site) as api:
         client(api, time.monotonic() + 5)
         crowd(api, "Eight clients", 20)
-        clip = DATA / "pets09" / "S2L1-view1.avi"
-        api.post(
-            "/uploads", params={"name": clip.name}, content=clip.read_bytes()
-        ).raise_for_status()
-        crowd(api, "The same for a minute, while PETS is added", 60)
-        print(api.get("/jobs").json(), api.get("/cameras").json())
+        crops = sorted((VIPER / "cam_b").iterdir())[1:41]
+        for file in (*crops, *sorted((DATA / "mot").glob("*.mp4"), reverse=True)):
+            options = {"name": file.name, "crops": True}
+            api.post("/uploads", params=options, content=file.read_bytes()).raise_for_status()
+        crowd(api, "The same for a minute, while crops and clips are added", 60)
+        print("Sightings by then:", api.get("/cameras").json())
 
 
 def browse(site):

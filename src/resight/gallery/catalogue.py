@@ -63,6 +63,12 @@ class Filter:
         rows = db.execute(f"SELECT sightings.id FROM {JOINED} WHERE {condition}", values)
         return [number for (number,) in rows]
 
+    def silhouettes(self, db: sqlite3.Connection) -> int:
+        """Count those that pass and were added as masks."""
+        condition, values = self.where()
+        query = f"SELECT count(*) FROM {JOINED} WHERE silhouette AND {condition}"
+        return int(db.execute(query, values).fetchone()[0])
+
     def count(self, db: sqlite3.Connection) -> tuple[int, int]:
         """Count the sightings that pass, and those left out only for having no time."""
         require_cameras(db, self.cameras)

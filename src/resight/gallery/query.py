@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,9 @@ from resight.people.detector import Detector
 from resight.records import Box
 from resight.salience.settings import Settings
 
+TURNS = count(1)
+"""Puts this process's searches and fits in order of time."""
+
 
 @dataclass(frozen=True)
 class Search:
@@ -32,6 +36,7 @@ class Search:
     top: int
     shortlist: int
     verdicts: dict[int, bool]
+    asked: int = field(default_factory=lambda: next(TURNS))
 
     def notes(self, silhouettes: int) -> list[str]:
         """Say what a search by photo had to leave out."""

@@ -16,7 +16,7 @@ from resight.gallery import catalogue, looks, views
 from resight.gallery.arguments import MOST_PHOTOS
 from resight.gallery.database import Database
 from resight.gallery.described import Judged
-from resight.gallery.query import Search
+from resight.gallery.query import TURNS, Search
 from resight.gallery.verdicts import Verdicts
 from resight.people.own import OwnModel
 from resight.people.parts import GRID
@@ -40,17 +40,23 @@ class Recognition:
 
     def __init__(self, database: Database) -> None:
         self.database = database
-        self._fitted_to: object = None
+        self._fitted_to: tuple[object, ...] | None = None
+        self._checked = 0
 
     def catch_up(
-        self, model: OwnModel | None, settings: Settings, progress: Progress | None
+        self, model: OwnModel | None, settings: Settings, asked: int, progress: Progress | None
     ) -> None:
-        """Fit again if sightings or verdicts have come or gone, or the recipe has changed."""
+        """Fit again if sightings or verdicts have come or gone, or the recipe has changed.
+
+        Searches that were ``asked`` before the last fit began share it, however much has come since.
+        """
+        recipe, now = (model and model.version, settings), next(TURNS)
+        if self._fitted_to and self._fitted_to[0] == recipe and asked < self._checked:
+            return
         with self.database.transaction() as db:
             contents, self.verdicts = catalogue.contents(db), Verdicts.load(db)
-        if (
-            state := (contents, self.verdicts, model and model.version, settings)
-        ) == self._fitted_to:
+        state, self._checked = (recipe, contents, self.verdicts), now
+        if state == self._fitted_to:
             return
         self._fitted_to = None
         looks.refresh(self.database, progress)
@@ -113,11 +119,10 @@ def find(
     progress: Progress | None,
 ) -> Results:
     """Rank, and explain the best. Verdicts on the query's own sightings outrank any score."""
-    state.catch_up(model, search.settings, progress)
+    state.catch_up(model, search.settings, search.asked, progress)
     with state.database.transaction() as db:
-        passed, undated = search.keep.count(db)
+        (_, undated), notes = search.keep.count(db), search.notes(search.keep.silhouettes(db))
         kept = np.isin(state.ids, search.keep.ids(db))
-    notes = search.notes(passed - int(kept.sum()))
     if judged:  # Another process may have added sightings since they were judged.
         kept &= np.isin(state.ids, judged.ids)
     among = np.flatnonzero(kept & ~np.isin(state.ids, search.like))

@@ -38,6 +38,8 @@ class Server:
 
     def __init__(self, gallery: Gallery, token: str, host: str, port: int | None) -> None:
         self._socket = _listen(host, port)
+        # Otherwise each answer's body waits 40 ms behind its headers.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         address, port = self._socket.getsockname()[:2]
         bound = ipaddress.ip_address(address)
         shown = "localhost" if bound.is_unspecified else f"[{host}]" if ":" in host else host
