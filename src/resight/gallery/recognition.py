@@ -48,7 +48,7 @@ class Recognition:
     ) -> None:
         """Fit again if sightings or verdicts have come or gone, or the recipe has changed.
 
-        Searches that were ``asked`` before the last fit began share it, however much has come since.
+        Searches that were ``asked`` before the last fit began share it, whatever has come since.
         """
         recipe, now = (model and model.version, settings), next(TURNS)
         if self._fitted_to and self._fitted_to[0] == recipe and asked < self._checked:
