@@ -67,7 +67,7 @@ class Spotter:
     """A detector's network for those figures: it boxes each patch of strong colour."""
 
     def __init__(self):
-        self.calls = 0
+        self.calls, self.score = 0, 0.999
 
     def __call__(self, picture):
         self.calls += 1
@@ -78,7 +78,7 @@ class Spotter:
                 strong.view("u1")
             )[2][1:]:
                 if height > 20 and area > 150:
-                    rows.append((left + width / 2, top + height / 2, width, height, 0.999))
+                    rows.append((left + width / 2, top + height / 2, width, height, self.score))
         return np.array(rows, np.float32).reshape(-1, 5)
 
 

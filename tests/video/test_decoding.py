@@ -130,6 +130,37 @@ def test_what_decodes_of_a_cut_file_is_kept(tmp_path, name):
     assert video.damage
 
 
+def test_frames_that_are_lost_do_not_shift_the_rest(tmp_path):
+    path = film(tmp_path / "a.mp4", counting(60), bf="0", g="10")
+    content = bytearray(path.read_bytes())
+    with av.open(path) as file:
+        for packet in list(file.demux())[20:40]:
+            content[packet.pos : packet.pos + packet.size] = bytes(packet.size)
+    path.write_bytes(content)
+    frames, video = read(path)
+    assert [(f.number, round(10 * f.time) + 1) for f in frames] == [
+        (counted(f),) * 2 for f in frames
+    ]
+    assert (frames[-1].number, bool(video.damage)) == (60, True)
+
+
+@pytest.mark.parametrize("name", ["a.mkv", "a.avi", "a.flv"])
+def test_sound_neither_hides_a_cut_nor_passes_for_one(tmp_path, name):
+    with av.open(path := tmp_path / name, "w") as file:
+        video, sound = file.add_stream("libx264", 10), file.add_stream("pcm_s16le", 44_100)
+        video.codec_context.width, video.codec_context.height = 320, 48
+        for tenth, picture in enumerate(counting(75)):
+            if tenth < 55:
+                file.mux(video.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+            hum = av.AudioFrame.from_ndarray(np.zeros((2, 4410), "f4"), "fltp", "stereo")
+            hum.sample_rate, hum.pts = 44_100, 4410 * tenth
+            file.mux(sound.encode(hum) + (video.encode() if tenth == 55 else []))
+        file.mux(sound.encode())
+    assert read(path)[1].damage is None
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert read(path)[1].damage
+
+
 def test_what_is_no_video_is_named_with_the_cause(tmp_path):
     with av.open(tmp_path / "sound.mp4", "w") as file:
         stream = file.add_stream("aac", 8000)

@@ -50,7 +50,12 @@ def test_wrong_patterns(pattern, cause):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("a.mp4", "does not fit"), ("a_20271304081500.mp4", "no real time")]
+    ("name", "cause"),
+    [
+        ("a.mp4", "does not fit"),
+        ("a_20271304081500.mp4", "no real time"),
+        ("a_20270104081500_20270104091500.mp4", "leaves a time"),
+    ],
 )
 def test_names_that_do_not_fit(name, cause):
     with pytest.raises(UsageError, match=cause):
@@ -88,6 +93,7 @@ def test_a_manifest_as_spreadsheets_save_it(tmp_path, content):
         ("file,camera\nb.mp4,door, east", "line 2: .*more cells"),
         ("file,camera\nc.mp4,x", "such as c.mp4"),
         ("b.mp4,door", "the headings file"),
+        ("file,date,time\nb.mp4,2027-01-04,", "line 2: .*no time"),
     ],
 )
 def test_a_manifest_that_could_mislead_is_refused(tmp_path, rows, cause):

@@ -154,6 +154,46 @@ def test_an_interrupted_add_resumes_and_a_long_stay_is_one_sighting(
     assert spotter.calls - before < before / share * (1 - share) + 50
 
 
+def test_somebody_less_than_certain_is_kept_through_a_long_stay(gallery, tmp_path, spotter):
+    spotter.score = 0.98
+    walks = (
+        ("green", lambda t: (min(30 * t - 30, 60), 60, 60)),
+        ("blue", lambda t: (200 + 15 * max(t - 128, 0), 60, 60)),
+    )
+    path = film(tmp_path / "long.mp4", walking(132, *walks, rate=2.5), 2.5, preset="ultrafast")
+
+    def stop(done, total):
+        if done > 0.6 * total:
+            raise Interrupt
+
+    with Gallery.open(tmp_path / "whole") as whole:
+        whole.add(path)
+        assert np.sort(spans(whole), axis=0) == pytest.approx(
+            np.array([[0, 131.6], [1, 131.6]]), abs=0.7
+        )
+    with pytest.raises(Interrupt):
+        gallery.add(path, progress=stop)
+    gallery.add(path)
+    assert spans(gallery)[0] == pytest.approx([1, 131.6], abs=0.7)
+
+
+def test_two_who_walk_close_together_are_erased_and_restored_apart(gallery, tmp_path):
+    pair = [(top, lambda t, x=x: (x + 40 * t, 130)) for top, x in (("blue", 30), ("red", 40))]
+
+    def frames():  # The nearer is drawn so that both keep their whole boxes.
+        for a, b in zip(*(walking(6, walk) for walk in pair), strict=True):
+            a[110:150] = np.where(np.ptp(b[110:150], axis=2, keepdims=True), b[110:150], a[110:150])
+            yield np.where(np.ptp(a, axis=2, keepdims=True), a, b)
+
+    path = film(tmp_path / "a.mp4", frames())
+    assert len(gallery.add(path).sightings) == 2
+    for number in (1, 2):
+        box = gallery.show(number).box
+        gallery.forget(number)
+        (back,) = gallery.add(path, restore=True).sightings
+        assert gallery.show(back).box == box
+
+
 def test_an_erased_track_stays_erased(gallery, clip):
     gallery.add(clip)
     crop = (

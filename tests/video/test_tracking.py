@@ -7,7 +7,7 @@ import pytest
 from resight.media.video import Video
 from resight.people.boxes import centres
 from resight.people.detector import Detector
-from resight.tracking.paths import POINT, coincide, every_frame
+from resight.tracking.paths import POINT, agreement, every_frame
 from resight.tracking.scanning import STEP, scan, ticks
 from resight.tracking.tracker import Tracker
 
@@ -16,12 +16,12 @@ from clips import Spotter, film, stand, walking, yard
 
 @pytest.fixture
 def tracked(tmp_path):
-    def run(frames, rate=10):
+    def run(frames, rate=10, **options):
         spotter, tracker = Spotter(), Tracker()
-        with Video(film(tmp_path / "a.mp4", frames, rate, preset="ultrafast")) as video:
+        with Video(film(tmp_path / "a.mp4", frames, rate, preset="ultrafast", **options)) as video:
             glances = scan(ticks(video.frames(STEP)), Detector(spotter))
             tracks = [track for glance in glances for track in tracker.add(glance)]
-        return [*tracks, *tracker.finish()], spotter.calls
+        return [track for track in (*tracks, *tracker.finish()) if track.sure], spotter.calls
 
     return run
 
@@ -76,6 +76,21 @@ def test_a_runner_is_not_lost(tracked, entry):
     assert miss(track, where) < 10
 
 
+def test_one_frame_is_enough_where_frames_are_far_apart(tracked):
+    (track,), _ = tracked(
+        walking(12, ("red", lambda t: (160, 130) if t == 6 else None), rate=0.5), 0.5
+    )
+    assert span(track) == [6, 6]
+
+
+def test_nothing_is_carried_over_a_pause_in_the_recording(tracked):
+    times = [*range(0, 3000, 100), *range(3_600_000, 3_603_000, 100)]
+    tracks, _ = tracked(walking(6, ("red", lambda _: (160, 130))), times=times)
+    assert np.array(sorted(map(span, tracks))) == pytest.approx(
+        np.array([[0, 2.9], [3600, 3602.9]])
+    )
+
+
 def test_a_small_person_in_a_large_frame(tracked):
     where = lambda t: (1500 + 25 * t, 200, 36) if t > 0.5 else None  # noqa: E731
     (track,), _ = tracked(walking(4, ("red", where), scene=yard(1920, 1080)))
@@ -122,12 +137,12 @@ def test_noise_a_clock_and_lights_cost_little(tracked):
     assert calls < 18
 
 
-def test_people_who_only_cross_do_not_coincide():
+def test_people_who_only_cross_do_not_agree():
     def path(first, last, x):
         points = [(f, f / 10, (x(f), 0, x(f) + 30, 90)) for f in range(first, last)]
         return np.array(points, POINT)
 
     walk = path(1, 80, lambda f: 5 * f)
-    assert coincide(walk, path(50, 120, lambda f: 5 * f + 4))
-    assert not coincide(walk, path(1, 80, lambda f: 400 - 5 * f))
-    assert not coincide(walk, path(77, 120, lambda f: 5 * f))
+    assert agreement(walk, path(50, 120, lambda f: 5 * f + 4)) == pytest.approx(26 / 34)
+    assert not agreement(walk, path(1, 80, lambda f: 400 - 5 * f))
+    assert not agreement(walk, path(77, 120, lambda f: 5 * f))

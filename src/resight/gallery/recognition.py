@@ -27,7 +27,7 @@ from resight.salience.settings import LEARNED, Settings
 Seen = tuple[People, Records]
 """What the network makes of a query's photos."""
 
-_BESIDE = -6  # The log odds that whoever is seen beside the person is a second track of them
+_BESIDE = -20  # The log odds against being seen beside oneself: more than any likeness is worth
 _MOST_VERDICTS = 2000  # Of each kind, the newest, to learn from
 
 

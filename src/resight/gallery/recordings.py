@@ -6,10 +6,9 @@ import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from resight.gallery.database import Database, changed, insert
 from resight.gallery.sources import Origin
@@ -22,13 +21,20 @@ from resight.media.pictures import UnreadableError
 from resight.media.video import Video
 from resight.parallel import ahead, single_threaded_blas
 from resight.people.detector import Detector
-from resight.tracking.paths import POINT, boxes_at, coincide, united
+from resight.tracking.paths import POINT, Points, agreement, boxes_at, united
 from resight.tracking.scanning import STEP, scan, ticks
 from resight.tracking.tracker import Tracker
 from resight.tracking.tracks import Track
 
 _COMMIT_SECONDS = 3  # Between saves of the position alone
 _RUN_UP = 1.0  # Seconds before its position, from which a video is resumed
+_SAME, _BARRED = 0.5, 0.35  # The agreement from which a track is a stored one, or an erased one
+
+
+class _Known(NamedTuple):
+    number: int
+    erased: bool
+    points: Points
 
 
 def add(
@@ -45,8 +51,13 @@ def add(
             origin = Origin.of(content_digest(path), path, given, video.started)
         except OSError as error:
             raise UnreadableError(path, str(error.strerror)) from error
-        with database.transaction() as db:
-            position, complete = (0, False) if restore else origin.progress(db)
+        with database.transaction(write=restore) as db:
+            if restore:
+                db.execute(
+                    "UPDATE sources SET position = 0, complete = 0 WHERE digest = ?",
+                    (origin.digest,),
+                )
+            position, complete = origin.progress(db)
         writer, before = _Writer(database, origin, video, restore, tally), len(tally.sightings)
         if not complete:
             tracker, saved = Tracker(), time.monotonic()
@@ -67,25 +78,25 @@ def add(
 
 
 class _Writer:
-    """Stores tracks. One that coincides with a stored one, as after a resumption, extends that."""
+    """Stores tracks. One that an earlier ``add`` has stored or begun is lengthened instead."""
 
     def __init__(
         self, database: Database, origin: Origin, video: Video, restore: bool, tally: Tally
     ) -> None:
         self._database, self._origin, self._video = database, origin, video
         self._restore, self._tally = restore, tally
-        self._complete: set[int] = set()
+        self._going: dict[object, int] = {}  # The sightings of the tracks that go on
+        self._made: set[int] = set()
 
     def save(self, tracks: Sequence[Track], position: float, *, complete: bool) -> None:
         """Commit tracks, together with the time before which there are no others."""
         tracks = sorted(tracks, key=lambda track: track.points["time"][0])
-        portrayals = [Portrayal.of(_views(track)) for track in tracks]
+        portrayals = [Portrayal.of(_views(track)) if track.sure else None for track in tracks]
         video = self._video
         with self._database.transaction(write=True) as db:
             source = self._origin.keep(db)
             for track, portrayal in zip(tracks, portrayals, strict=True):
-                if self._admitted(db, track):
-                    self._store(db, source, track, portrayal)
+                self._store(db, source, track, portrayal)
             length = video.read + 1 / video.rate if complete else video.duration
             db.execute(
                 "UPDATE sources SET position = max(position, ?), complete = max(complete, ?), "
@@ -93,65 +104,75 @@ class _Writer:
                 (position, complete, length, video.damage, source),
             )
 
-    def _admitted(self, db: sqlite3.Connection, track: Track) -> bool:
-        """Tell whether a track may be stored. If it may not, nor may its later instalments."""
-        times = track.points["time"]
+    def _closest(self, db: sqlite3.Connection, source: int, track: Track) -> _Known | None:
+        """Find the stored or erased track that this one is."""
+        (first, last), own = _span(track.points), self._going.pop(track.key, None)
         rows = db.execute(
-            "SELECT rowid, points FROM forgotten WHERE source = ? AND start <= ? AND end >= ?",
-            (self._origin.digest, times[-1], times[0]),
+            "SELECT id, 0, points FROM sightings JOIN tracks ON sighting = id "
+            "WHERE source = ?1 AND start <= ?3 AND end >= ?4 UNION ALL "
+            "SELECT rowid, 1, points FROM forgotten "
+            "WHERE source = ?2 AND start <= ?3 AND end >= ?4",
+            (source, self._origin.digest, last, first),
         )
-        bars = [(row, np.frombuffer(points, POINT)) for row, points in rows]
-        bars = [(row, points) for row, points in bars if coincide(points, track.points)]
-        if self._restore:
-            db.executemany("DELETE FROM forgotten WHERE rowid = ?", [(row,) for row, _ in bars])
-        elif bars:
-            self._tally.forgotten += track.complete
-            points = united(bars[0][1], track.points)
-            db.execute(
-                "UPDATE forgotten SET start = ?, end = ?, points = ? WHERE rowid = ?",
-                (*_span(points), points.tobytes(), bars[0][0]),
-            )
-        return self._restore or not bars
+        best, closest = 0.0, None
+        for number, erased, blob in rows.fetchall():
+            known = _Known(number, bool(erased), np.frombuffer(blob, POINT))
+            if number == own and not erased:
+                return known
+            agreed = agreement(known.points, track.points)
+            if agreed > max(best, _BARRED if erased else _SAME) and (
+                erased or number not in self._made
+            ):
+                best, closest = agreed, known
+        return closest
 
     def _store(
-        self, db: sqlite3.Connection, source: int, track: Track, portrayal: Portrayal
+        self, db: sqlite3.Connection, source: int, track: Track, portrayal: Portrayal | None
     ) -> None:
+        known = self._closest(db, source, track)
+        points = united(known.points, track.points) if known else track.points
+        if known and known.erased:
+            if not self._restore:  # The bar grows to cover whatever comes of the track later.
+                self._tally.forgotten += track.complete and track.sure
+                query = "UPDATE forgotten SET start = ?, end = ?, points = ? WHERE rowid = ?"
+                db.execute(query, (*_span(points), points.tobytes(), known.number))
+                return
+            if portrayal:
+                db.execute("DELETE FROM forgotten WHERE rowid = ?", (known.number,))
+            known, points = None, track.points
         shown = track.glimpses[0].number
-        box = tuple(round(side) for side in boxes_at(track.points, np.array(shown)).tolist())
-        rows = db.execute(
-            "SELECT id, points FROM sightings JOIN tracks ON sighting = id "
-            "WHERE source = ? AND start <= ? AND end >= ?",
-            (source, *_span(track.points)[::-1]),
-        )
-        for sighting, blob in rows.fetchall():
-            stored = np.frombuffer(blob, POINT)
-            if sighting not in self._complete and coincide(stored, track.points):
-                points = united(stored, track.points)
-                renewed = track.complete and points["time"][-1] > stored["time"][-1] + 1
-                box = tuple(round(side) for side in boxes_at(points, np.array(shown)).tolist())
-                break
-        else:
-            points, renewed = track.points, True
-            digest = sighting_digest(self._origin.digest, box, f"{points['frame'][0]} {shown}")
+        left, top, right, bottom = map(round, boxes_at(points, np.array(shown)).tolist())
+        box = left, top, right, bottom
+        if known:
+            sighting = known.number
+            later = track.complete and points["time"][-1] > known.points["time"][-1] + 1
+            portrayal = portrayal if later else None
+        elif portrayal:
+            digest = sighting_digest(
+                self._origin.digest, box, f"{points['frame'][[0, -1]]} {shown}"
+            )
             sighting = insert(
                 db, "sightings", source=source, digest=digest, box="", silhouette=False
             )
             insert(db, "tracks", sighting=sighting, shown=0, points=b"")
             self._tally.sightings.append(sighting)
+            self._made.add(sighting)
+        else:
+            return
         db.execute(
             "UPDATE sightings SET start = ?, end = ? WHERE id = ?", (*_span(points), sighting)
         )
         db.execute("UPDATE tracks SET points = ? WHERE sighting = ?", (points.tobytes(), sighting))
-        if renewed:
+        if portrayal:
             db.execute("UPDATE sightings SET box = ? WHERE id = ?", (json.dumps(box), sighting))
             db.execute("UPDATE tracks SET shown = ? WHERE sighting = ?", (shown, sighting))
             portrayal.store(db, sighting)
             changed(db)
-        if track.complete:
-            self._complete.add(sighting)
+        if not track.complete:
+            self._going[track.key] = sighting
 
 
-def _span(points: NDArray[Any]) -> tuple[float, float]:
+def _span(points: Points) -> tuple[float, float]:
     return round(float(points["time"][0]), 3), round(float(points["time"][-1]), 3)
 
 

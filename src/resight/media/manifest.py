@@ -40,7 +40,9 @@ def read_manifest(path: Path, files: Sequence[Path]) -> tuple[dict[Path, Facts],
     strays = []
     for line, name, facts in _rows(path):
         beside = os.path.abspath(path.parent / name.replace("\\", "/"))  # noqa: PTH100
-        found = by_ending.get(_parts(beside)) or by_ending.get(_parts(name), [])
+        found = by_ending.get(_parts(beside), [])
+        if not (found or os.path.exists(beside)):
+            found = by_ending.get(_parts(name), [])
         if len({os.path.realpath(file) for file in found}) > 1:
             raise InputError(
                 f"{path}, line {line}: {name} could be {found[0]} or {found[1]}: give its folder"
@@ -66,8 +68,11 @@ def _rows(path: Path) -> Iterator[tuple[int, str, Facts]]:
         if any(cells[len(columns) :]):
             raise InputError(f"{path}, line {line}: it has more cells than there are headings")
         row = defaultdict(str, zip(columns, cells, strict=False))
+        row["camera"] = " ".join(row["camera"].split())  # A no-break space would make another.
         if row["file"] and list(map(_column, cells)) != columns:
             try:
+                if "start" in columns and row["date"] and not row["start"]:
+                    raise UsageError("it has a date, but no time")
                 time = f"{row['date']} {row['start']}".strip()
                 yield (
                     line,

@@ -65,6 +65,13 @@ class Pattern:
             raise UsageError(f"its name does not fit the pattern {self.text}")
         parts = found.groupdict()
         camera = parts.pop("camera", "").strip() or None
+        if (
+            parts
+            and camera
+            and re.search(_PARTS["{start}"], camera)
+            and re.search(r"(19|20)\d\d", camera)
+        ):
+            raise UsageError(f"the pattern {self.text} leaves a time in its camera: end it with *")
         if "s" in parts:
             return Facts(camera, datetime.fromtimestamp(int(parts["s"])).astimezone())
         if not parts:

@@ -107,6 +107,7 @@ class Video:
 
     def __init__(self, path: Path) -> None:
         self.path, self.rotation, self.read = path, 0, 0.0
+        self._heard = 0.0
         self.damage: str | None = None
         self.thumb_size: tuple[int, int] | None = None
         self.rgb = VideoReformatter()
@@ -153,7 +154,9 @@ class Video:
                 self._damaged()
                 continue
             for picture in decoded:
-                number, self.read = clock.shown(picture)
+                number, self.read = clock.shown(
+                    picture, clock.reordered or not self._codec.has_b_frames
+                )
                 if picture.is_corrupt:
                     self._damaged()
                 if not last:
@@ -167,15 +170,26 @@ class Video:
             raise UnreadableError(self.path, "no frame of the video can be decoded")
         if slot >= 0 and last.number > yielded:
             yield last
-        if self.read < self.duration - max(1, 3 * clock.interval):
+        # Where only the whole file has a length, its sound may be what lasts that long.
+        heard = (
+            0
+            if self._stream.duration
+            else self._heard - (self._file.start_time or 0) / av.time_base
+        )
+        if max(self.read, heard) < self.duration - max(1, 3 * clock.interval):
             self.damage = f"it is cut short at {self.read:.1f} s of {self.duration:.1f} s"
 
     def _packets(self, clock: "_Clock", start: float) -> "Iterator[_Packet | None]":
         """Yield packets from the last key frame before ``start``, and then None."""
         group: list[_Packet] = []
         try:
-            for packet in self._file.demux(self._stream):
-                if not packet.size:
+            for any_packet in self._file.demux():
+                packet = cast(_Packet, any_packet)
+                if packet.stream_index != self._stream.index:
+                    self._heard = max(
+                        self._heard, float((packet.pts or 0) * (packet.time_base or 0))
+                    )
+                if packet.stream_index != self._stream.index or not packet.size:
                     continue
                 if packet.is_corrupt:
                     self._damaged()
@@ -225,8 +239,10 @@ class Video:
         codec.thread_type, codec.thread_count = "AUTO", min(CORES + 1, 8)
         codec.options = {"max_pixels": str(MOST_PIXELS)}  # Its size may change on the way.
         self.rate = float(stream.guessed_rate or stream.average_rate or 25)
-        self.duration = float((stream.duration or 0) * (stream.time_base or 0))
-        if not self.duration and len(self._file.streams) == 1:
+        # FFmpeg shortens a cut AVI's duration to fit, but not its count of frames.
+        ticks = stream.frames if self._file.format.name == "avi" else stream.duration
+        self.duration = float((ticks or 0) * (stream.time_base or 0))
+        if not self.duration:
             end, first = self._file.duration or 0, self._file.start_time or 0
             self.duration = max(0, end - first) / av.time_base
         self.started: datetime | None = None
@@ -278,10 +294,10 @@ class _Clock:
         for _ in range(min(count, len(self._waiting))):
             self._next()
 
-    def shown(self, frame: av.VideoFrame) -> tuple[int, float]:
-        """Give the number and time of the frame that the decoder has put out."""
+    def shown(self, frame: av.VideoFrame, stamped: bool) -> tuple[int, float]:
+        """Give a decoded frame's number and time. If it is truly stamped, lost frames count too."""
         self._next()
-        while self.reordered and self._waiting and self._waiting[0] <= (frame.pts or 0):
+        while stamped and self._waiting and self._waiting[0] <= (frame.pts or 0):
             self._next()
         return self._shown, max(0, (self._decoded - (self._first or 0)) * self._unit)
 

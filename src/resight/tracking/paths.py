@@ -12,8 +12,6 @@ POINT = np.dtype([("frame", "<i4"), ("time", "<f8"), ("box", "<f4", 4)])
 
 Points = NDArray[Any]
 
-_SAME = 0.35  # The IoU from which two paths have one person at a moment
-
 
 def boxes_at(points: Points, frames: NDArray[Any]) -> Boxes:
     """Give a path's boxes in these frames."""
@@ -27,16 +25,16 @@ def every_frame(points: Points) -> Points:
     return np.rec.fromarrays([frames, times, boxes_at(points, frames)], POINT)
 
 
-def coincide(a: Points, b: Points) -> bool:
-    """Tell whether two paths are one person's: alike for most of the time that they share.
+def agreement(a: Points, b: Points) -> float:
+    """Give two paths' usual IoU over the time that they share.
 
     That must be two seconds, or half of the shorter, as people who cross are alike for a moment.
     """
     first, last = max(a["time"][0], b["time"][0]), min(a["time"][-1], b["time"][-1])
     if last - first < min(2, *(np.ptp(side["time"]) / 2 for side in (a, b))):
-        return False
+        return 0
     frames = np.interp(np.linspace(first, last, 50), a["time"], a["frame"])
-    return bool(np.mean(iou(boxes_at(a, frames), boxes_at(b, frames)) > _SAME) > 0.6)
+    return float(np.quantile(iou(boxes_at(a, frames), boxes_at(b, frames)), 0.4))
 
 
 def united(a: Points, b: Points) -> Points:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -21,6 +21,7 @@ STEP = 0.1
 
 _TICK = 0.4  # Seconds between checks for change, and the least between searches
 _PATIENCE = 0.8  # Seconds between searches, while everybody is easily followed
+_PAUSE = 8  # Seconds with no frame, after which nothing is carried over
 _SURVEY = 10  # Seconds between close searches of the whole picture, while the camera moves
 _DOUBTFUL = 0.7  # The least score that is of any use
 _PERSON, _FIGURE = 46, 30  # The pixels of height to give people, and shapes that may be people
@@ -64,11 +65,20 @@ class _Known:
 
 
 def ticks(frames: Iterable[Frame]) -> Iterator[list[Moment]]:
-    """Group frames into the spans between checks for change. The first frame stands alone."""
-    group, last = [], -1
+    """Group frames into the spans between checks for change.
+
+    The first frame stands alone. So does the first after a pause in the recording, and an empty
+    group comes before it.
+    """
+    group: list[Moment] = []
+    last, time, step = -1, np.nan, STEP
     for frame in frames:
+        if frame.time - time > max(_PAUSE, 5 * step):
+            yield from [group, []] if group else [[]]
+            group = []
+        time, step = frame.time, frame.time - time if last >= 0 else STEP
         group.append(Moment(frame))
-        if (tick := int(frame.time / _TICK + 0.01)) > last:
+        if (tick := int(time / _TICK + 0.01)) > last:
             _ = frame.thumb  # Made here, it overlaps with inference.
             yield group
             group, last = [], tick
@@ -77,14 +87,16 @@ def ticks(frames: Iterable[Frame]) -> Iterator[list[Moment]]:
 
 
 def scan(groups: Iterable[list[Moment]], detector: Detector) -> Iterator[Glance]:
-    """Yield a glance at least once a second or so, and at the last frame."""
+    """Yield a glance about once a second, and at the last frame before any pause."""
     scanner = None
-    for group in groups:
-        scanner = scanner or _Scanner(group[0], detector)
-        if glance := scanner.advance(group):
+    for group in chain(groups, [[]]):
+        if group:
+            scanner = scanner or _Scanner(group[0], detector)
+            glance = scanner.advance(group)
+        else:
+            glance, scanner = scanner.finish() if scanner else None, None
+        if glance:
             yield glance
-    if scanner and (glance := scanner.finish()):
-        yield glance
 
 
 class _Scanner:

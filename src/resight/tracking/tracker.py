@@ -17,6 +17,7 @@ _LINK, _MARGIN = 2, 1.3  # A link is sure below this cost, if every rival costs 
 _JOIN = 8  # The most that any may cost
 _FAINT = 0.8  # A box with this score may continue a piece, but not begin one.
 _EVIDENCE = 3  # About two good detections
+_SPARSE = 0.45  # Seconds between frames
 _SHOWS = 0.3  # The misfit up to which a trail still shows its person
 _HINDSIGHT = 4.0  # Seconds of a later piece to see, before deciding what it continues
 _SETTLING = 2.0  # Seconds between such decisions
@@ -34,7 +35,7 @@ class Tracker:
         self._people: list[Detection] = []
         self._ended: list[Piece] = []
         self._moments: deque[Boxes] = deque()
-        self._now = self._settled = 0.0
+        self._now = self._settled = self._step = 0.0
 
     @property
     def position(self) -> float:
@@ -46,6 +47,7 @@ class Tracker:
         """Take a glance, and give the tracks that are now ready."""
         self._size, self._now = glance.size, glance.times[-1]
         moments = np.column_stack([glance.numbers, glance.times, glance.shifts])
+        self._step = np.diff(glance.times).max(initial=0) or self._step
         self._moments.extend(moments[1:])
         while self._moments and self._moments[0][1] < self._now - 3 * LONGEST_GAP:
             self._moments.popleft()
@@ -102,21 +104,25 @@ class Tracker:
         done = [piece for piece in self._ended if piece.rows[-1][1] < horizon]
         self._ended = [piece for piece in self._ended if piece not in done]
         for piece in done:
-            yield from self._track(piece, self._beyond(piece.after, piece.rows[-1]))
+            yield self._track(piece, self._beyond(piece.after, piece.rows[-1]))
 
     def _instalments(self) -> Iterator[Track]:
         for piece in (*self._ended, *self._open.values()):
             if piece.rows[-1][1] > piece.rows[0][1] + _INSTALMENT:
-                yield from self._track(piece, None)
+                yield (track := self._track(piece, None))
+                piece.since = [] if track.sure else piece.since or piece.rows[:1]
                 cut = sum(row[1] < piece.rows[-1][1] - _OVERLAP for row in piece.rows)
                 piece.rows, piece.before = piece.rows[max(cut - 1, 1) :], None
 
-    def _track(self, piece: Piece, wake: Boxes | None) -> Iterator[Track]:
-        """Give a piece as it stands, if it is likely to be a person. What never moves seldom is."""
+    def _track(self, piece: Piece, wake: Boxes | None) -> Track:
+        """Give a piece as it stands. What never moves is seldom a person."""
         rows = np.array(piece.rows)
         moved = np.ptp(rows[:, 4:6], axis=0).max() > 0.3 * rows[0, 7] or piece.new > 0.2
-        if piece.evidence >= _EVIDENCE if moved else piece.best > CERTAIN:
-            yield finished(piece, self._size, self._beyond(piece.before, piece.rows[0])[::-1], wake)
+        # Where frames are far apart, one may be all that shows somebody.
+        enough = _EVIDENCE / 4 if self._step > _SPARSE else _EVIDENCE
+        sure = bool(piece.evidence >= enough if moved else piece.best > CERTAIN)
+        lead = self._beyond(piece.before, piece.rows[0])[::-1]
+        return finished(piece, self._size, lead, wake, sure)
 
     def _join(self, first: Piece, second: Piece) -> Piece:
         """Fill the gap with a straight line, bent toward the trails that arrive near its ends."""

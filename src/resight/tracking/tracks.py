@@ -26,11 +26,15 @@ class Track:
 
     Attributes:
         complete: false if it goes on. A later track then overlaps its last seconds.
+        key: the same for those two.
+        sure: false if it may be no person. It then has only an earlier track's word for it.
     """
 
     points: Points
     glimpses: Sequence[Glimpse]
     complete: bool
+    key: object
+    sure: bool
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,7 @@ class Piece:
         rows: a moment's four numbers, and the person's middle and size in the scene then.
         before: the way back from its first detection.
         after: the way on from its last.
+        since: its first row, while all that has been cut from ``rows`` was not sure.
         evidence: the sum of its detections' signs of being a person.
         best: their highest score.
         new: the most that any of them differed from the empty scene.
@@ -93,6 +98,7 @@ class Piece:
             (moments[::-1], person.before.backwards) if person.before else None
         )
         self.after: Way | None = None
+        self.key, self.since = object(), list[list[float]]()
         self.pictures = [(person.glimpse, person.colours)] if person.glimpse else []
         self.best, self.new = person.score, person.new or 0
         adds = 1 if person.new is None else min(1, 0.2 + person.new / 0.4)
@@ -159,9 +165,11 @@ def _varied(offered: list[tuple[Glimpse, Floats]]) -> list[tuple[Glimpse, Floats
     return [offered[i] for i in chosen]
 
 
-def finished(piece: Piece, frame: Sequence[int], lead: Boxes, wake: Boxes | None) -> Track:
+def finished(
+    piece: Piece, frame: Sequence[int], lead: Boxes, wake: Boxes | None, sure: bool
+) -> Track:
     """Smooth a piece, with these rows before and after it. One that goes on has none after."""
-    rows = np.vstack([lead, piece.rows, *([] if wake is None else [wake])])
+    rows = np.vstack([*piece.since, lead, piece.rows, *([] if wake is None else [wake])])
     times = rows[:, 1]
     middles, extents = (
         _smoothed(times, rows[:, 4:6], _PLACE),
@@ -171,7 +179,7 @@ def finished(piece: Piece, frame: Sequence[int], lead: Boxes, wake: Boxes | None
     points = np.rec.fromarrays([rows[:, 0], times, boxes], POINT)
     glimpses = [glimpse for glimpse, _ in piece.pictures]
     good = [glimpse for glimpse in glimpses if glimpse.worth >= 0.4 * glimpses[0].worth]
-    return Track(points[sizes(boxes).min(axis=1) > 0], good, wake is not None)
+    return Track(points[sizes(boxes).min(axis=1) > 0], good, wake is not None, piece.key, sure)
 
 
 def _smoothed(times: Boxes, values: Boxes, seconds: float) -> Boxes:
