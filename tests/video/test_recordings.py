@@ -204,7 +204,7 @@ def test_an_erased_track_stays_erased(gallery, clip):
     gallery.forget(1, 2)
     assert crop[-200:] not in (gallery._database.folder / "gallery.sqlite").read_bytes()
     again = gallery.add(clip)
-    assert (again.sightings, again.forgotten) == ((), 2)
+    assert (again.sightings, again.forgotten, gallery.sources()) == ((), 2, ())
     assert len(gallery.add(clip, restore=True).sightings) == 2
     gallery.forget(3)
     restored = gallery.add(clip, restore=True)

@@ -184,6 +184,17 @@ def test_a_recording_is_cancelled_and_resumed_while_searches_go_on(api, gallery,
     assert api.get("/sightings/7/clip?format=webm").content.startswith(b"\x1aE\xdf\xa3")
 
 
+@pytest.mark.usefixtures("spotted")
+def test_erasing_a_file_stops_its_adding(api, gallery, tmp_path):
+    walk = ("red", lambda t: (25 * (t % 30) - 20, 130))
+    clip = film(tmp_path / "a.mp4", walking(150, walk, rate=2.5), 2.5, preset="ultrafast")
+    api.post("/uploads?name=a.mp4", content=clip.read_bytes())
+    while not api.get("/cameras").json():
+        pass
+    api.delete(f"/sources/{gallery.sources()[0].sha256}")
+    assert (api.settled()[0]["state"], gallery.sources(), uploads(gallery)) == ("cancelled", (), [])
+
+
 def test_browsing_goes_by_time_with_the_undated_last(api, gallery):
     for i, start in enumerate(("2027-01-04T09:00", None, "2027-01-04T08:00", "2027-01-04T10:00")):
         gallery.add(person(i), crops=True, start=start)

@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from resight.demo import FOOTAGE
 from resight.media.video import Video
 
-from people import person, save
+from people import crowd, person, save
 
 NASTY = "<img src=x onerror=alert(1)>"
 QUIET = (
@@ -149,7 +149,7 @@ def test_the_whole_journey(page, check, server, gallery, tmp_path):
 
     # Browsing, starting from a sighting, and erasing
     page.get_by_role("link", name="Browse").click()
-    page.get_by_label("yard").check()
+    page.get_by_role("checkbox", name="yard").check()
     expect(page.locator(".card")).to_have_count(5)
     check("browse")
     page.locator(".card").first.click()
@@ -158,7 +158,7 @@ def test_the_whole_journey(page, check, server, gallery, tmp_path):
     press(page, "Find this person")
     expect(finding).to_have_text("Nobody here is likely to be this person")
     page.go_back()
-    expect(page.get_by_label("yard")).to_be_checked()
+    expect(page.get_by_role("checkbox", name="yard")).to_be_checked()
     page.locator(".tick").first.check()
     for answer, left in (("Keep", 5), ("Erase for good", 4)):
         press(page, "Erase ticked")
@@ -176,6 +176,39 @@ def test_the_whole_journey(page, check, server, gallery, tmp_path):
     page.set_content(report.read_text())
     check("report")
     page.pdf(path=tmp_path / "report.pdf")
+
+
+def test_verdicts_survive_corrections_back_and_erasure(page, server, gallery, tmp_path):
+    crowd(gallery, 8, camera="door")
+    page.goto(server.link)
+    page.get_by_label("Choose a photo").set_input_files(save(person(0, 1), tmp_path / "a.png"))
+
+    def judge(number, key):
+        page.locator(f"#match-{number}").click()
+        page.keyboard.press(key)
+        expect(page.locator(".verdict")).to_contain_text(f"Sighting {number} is")
+        page.go_back()
+        expect(page.locator(".card:focus")).to_have_count(1)
+
+    def stored():
+        return {(verdict.a, verdict.b, verdict.same) for verdict in gallery.verdicts(range(1, 9))}
+
+    for number, key in ((5, "s"), (1, "s"), (2, "s"), (5, "d")):  # The first is a mistake.
+        judge(number, key)
+    assert stored() == {(1, 2, True), (1, 5, False)}
+    page.get_by_label("Description").fill("red top")
+    press(page, "Search")
+    press(page, "Undo last verdict")
+    expect(page.locator(".card .confirmed")).to_have_count(3)
+    assert stored() == {(1, 5, True), (2, 5, True)}
+    gallery.forget(5)
+    page.reload()
+    expect(page.locator(".results")).to_contain_text("taken out of this search: 5")
+    expect(page.locator(".card .confirmed")).to_have_count(2)
+    page.get_by_label("Choose a photo").set_input_files(save(person(3, 1), tmp_path / "b.png"))
+    press(page, "Somebody new")
+    expect(page.locator(".card").first).to_have_id("match-4")
+    expect(page.locator(".card .confirmed")).to_have_count(0)
 
 
 def test_names_stay_text_a_photo_is_pasted_and_a_missing_file_is_named(

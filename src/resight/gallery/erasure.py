@@ -73,7 +73,8 @@ def erase(db: sqlite3.Connection, ids: Sequence[int]) -> list[bytes | None]:
     sources = db.execute(f"DELETE FROM sightings WHERE id {AMONG} RETURNING source", listed)
     emptied = json.dumps([number for (number,) in sources])
     log(db, "forget", sightings=ids)
-    return _drop(db, f"id {AMONG}", [emptied])
+    # An unfinished video may be being added, and have more people to come.
+    return _drop(db, f"id {AMONG} AND (complete OR duration IS NULL)", [emptied])
 
 
 def admit(db: sqlite3.Connection, source: bytes, box: Box, *, restore: bool) -> bool:

@@ -426,10 +426,9 @@ class Gallery:
             chosen = [] if sightings and not ids else erasure.select(db, ids, files, cameras, age)
             if dry_run:
                 return tuple(chosen)
-            paths = erasure.erase_empty(db, files, cameras, age)
-            if chosen:
-                paths += erasure.erase(db, chosen)
-                self._memory.clear()
+            paths = erasure.erase(db, chosen) if chosen else []
+            paths += erasure.erase_empty(db, files, cameras, age)
+            self._memory.clear()
         for path in filter(None, paths):
             self.uploads.release(Path(os.fsdecode(path)))
         return tuple(chosen)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from resight.gallery.database import Database, changed, insert
+from resight.gallery.erasure import erase_empty
 from resight.gallery.sources import Origin
 from resight.gallery.storing import Portrayal, Tally, sighting_digest
 from resight.gallery.views import View
@@ -59,6 +60,7 @@ def add(
                 )
             position, complete = origin.progress(db)
         writer, before = _Writer(database, origin, video, restore, tally), len(tally.sightings)
+        barred = tally.forgotten
         if not complete:
             tracker, saved = Tracker(), time.monotonic()
             frames = video.frames(STEP, max(0, position - _RUN_UP))
@@ -72,6 +74,8 @@ def add(
                     yield min(glance.times[-1] / video.duration, 1) if video.duration else 0
             writer.save(tracker.finish(), video.read, complete=True)
     with database.transaction(write=True) as db:
+        if tally.forgotten > barred:  # If it shows only erased people, nothing of it is kept.
+            erase_empty(db, [origin.keep(db)], [], None)
         tally.took(db, origin)
         if origin.find(db):
             tally.known += max(0, tally.sources[-1].sightings - len(tally.sightings) + before)

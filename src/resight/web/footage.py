@@ -46,6 +46,7 @@ async def upload(
     start: Short = None,
     pattern: Short = None,
     crops: bool = False,
+    restore: bool = False,
 ) -> Response:
     """Store the body as a file of this name, and queue it to be added."""
     _, form = check_add(crops, False, camera, start, pattern)
@@ -63,7 +64,7 @@ async def upload(
             return problem(400, "the upload was broken off")
         raise
     options = {"camera": camera or named or "unknown", "start": start, "pattern": pattern}
-    return answer(jobs.start(path, **options, crops=crops), 202)
+    return answer(jobs.start(path, **options, crops=crops, restore=restore), 202)
 
 
 @router.get("/jobs", response_model=list[Job])
@@ -101,6 +102,8 @@ def correct(sha256: Hash, correction: Correction, gallery: Opened) -> Response:
 
 
 @router.delete("/sources/{sha256}", response_model=Forgotten)
-def forget(sha256: Hash, gallery: Opened) -> Response:
+def forget(sha256: Hash, gallery: Opened, jobs: Queue) -> Response:
     """Erase, for good, all of a source's sightings, and its copy if it was uploaded."""
-    return answer(Forgotten(gallery.forget(source=gallery.source(sha256))))
+    source = gallery.source(sha256)
+    jobs.stop(source.source)
+    return answer(Forgotten(gallery.forget(source=source)))

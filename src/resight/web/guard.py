@@ -55,6 +55,7 @@ class Guard:
         recording = scope["path"] == "/api/uploads" and name.endswith(tuple(VIDEO_SUFFIXES))
         limit = MOST_RECORDING_BYTES if recording else MOST_BYTES
         too_large = f"the request is larger than the limit of {limit // 10**6:,} MB"
+        too_large += " for a file that is not named as a video" * bool(name and not recording)
 
         async def counted() -> Message:
             nonlocal received

@@ -42,6 +42,7 @@ class Jobs:
     def __init__(self, gallery: Gallery) -> None:
         self._gallery, self._numbers, self._lock = gallery, count(1), threading.Lock()
         self._jobs: dict[int, tuple[Job, threading.Event]] = {}
+        self._running: tuple[Path | None, int, threading.Event] = None, 0, threading.Event()
         self._worker = ThreadPoolExecutor(1)
         self._worker.submit(gallery.uploads.sweep)
 
@@ -73,6 +74,13 @@ class Jobs:
             cancelled.set()
             job.state = "cancelled" if job.state == "waiting" else job.state
 
+    def stop(self, path: Path | None) -> None:
+        """If this file is being added, cancel that, and wait until it has ended."""
+        running, number, ended = self._running
+        if running and running == path:
+            self.cancel(number)
+            ended.wait()
+
     def close(self) -> None:
         """Cancel everything, and wait for the worker."""
         for job in self.listed():
@@ -88,6 +96,7 @@ class Jobs:
                 raise _CancelledError
 
         state: Literal["done", "skipped", "cancelled"] = "skipped"
+        self._running = path, job.id, (ended := threading.Event())
         try:
             progress(0, 1)
             job.state = "adding"
@@ -111,4 +120,5 @@ class Jobs:
         try:
             self._gallery.uploads.release(path)
         finally:
-            job.state = state
+            job.state, self._running = state, (None, 0, ended)
+            ended.set()

@@ -17,7 +17,7 @@ export async function send(method, path, { parameters, body } = {}) {
   }).catch(() => Promise.reject(new Error(UNREACHABLE)));
   if (!response.ok) {
     const { detail } = await response.json().catch(() => ({ detail: response.statusText }));
-    throw new Error(detail);
+    throw Object.assign(new Error(detail), { status: response.status });
   }
   if (response.status === 204) return null;
   return response.headers.get("Content-Type")?.includes("json") ? response.json() : response.blob();

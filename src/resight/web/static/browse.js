@@ -3,13 +3,14 @@
 import { address, get, view } from "./api.js";
 import { filters } from "./controls.js";
 import { button, counted, el, failure, field, fill, modal } from "./dom.js";
-import { startSearch, withoutSightings } from "./search.js";
+import { startSearch } from "./search.js";
 import { caption, erase, origin, stage, traitTable, views } from "./sighting.js";
 
 const PAGE = 60;
 
 export function browsePage(cameras, signal) {
   let state = history.state ?? { page: 0 };
+  state.camera = state.camera?.filter((name) => Object.hasOwn(cameras, name));
   const [kept, chosen] = [filters(cameras, state), new Set()];
   const [summary, cards, pages] = [el("div.grow", { role: "status" }), el("ul.cards"), el("span")];
   const [number, download] = [el("input.page", { type: "number", min: 1, onchange: () => turn(number.value - 1) }), el("a.button", { download: true }, "Export CSV")];
@@ -28,8 +29,7 @@ export function browsePage(cameras, signal) {
 
   async function forget(ids) {
     if (!(await erase(ids))) return false;
-    withoutSightings(ids);
-    await load();
+    dispatchEvent(new PopStateEvent("popstate")); // A camera may have gone with them.
     return true;
   }
 

@@ -10,7 +10,8 @@ const INKS = ["#00e5ff", "#ffea00", "#76ff03", "#ff4dd2", "#ff9100"];
 const [WIDE, TALL, GAP] = [100, 250, 14];
 
 export function compare(search) {
-  const { state } = search;
+  const { state, verdicts } = search;
+  const seen = new Set();
   const [body, said] = [el("div.compare-body", { tabindex: 0, role: "group", "aria-label": "Evidence" }), el("div", { role: "status" })];
   const ranges = get("stats").then((stats) => stats.traits, () => ({}));
   const place = () => search.results.matches.findIndex((match) => match.sighting.id === state.open);
@@ -27,9 +28,11 @@ export function compare(search) {
   const judge = (same) => guarded(async () => {
     const id = state.open;
     await search.judge(id, same);
-    fill(said, el("p.note", {}, `Sighting ${id} is ${same ? "confirmed" : "ruled out"}, and the list has been ranked again.`));
-    const { matches } = search.results;
-    show((matches.find((match) => match.confirmed === null) ?? matches[0]).sighting.id);
+    const open = search.results.matches.find((match) => match.confirmed === null && !seen.has(match.sighting.id));
+    fill(said, el("p.note", {}, `Sighting ${id} is ${same ? "confirmed" : "ruled out"}, and the list has been ranked again. `,
+      open ? "This is the best match that you have not yet seen." : "You have seen every match in it."));
+    if (open || place() >= 0) show(open?.sighting.id ?? id);
+    else dialog.close();
   });
   const step = (by) => () => {
     const next = search.results.matches[place() + by];
@@ -38,7 +41,7 @@ export function compare(search) {
   const keys = {
     s: judge(true), d: judge(false), arrowleft: step(-1), arrowright: step(1), p: () => scene.play(),
     u: guarded(async () => {
-      if (!state.undo.length) return;
+      if (!verdicts.undo.length) return;
       show(await search.undo());
       fill(said, el("p.note", {}, "The last verdict has been taken back."));
     }),
@@ -47,9 +50,7 @@ export function compare(search) {
     button([label, el("kbd", { "aria-hidden": "true" }, shown)], keys[key], kind, { "aria-keyshortcuts": key });
   const [undo, previous, next, play] = [keyed("Undo", "u"), keyed("Previous", "arrowleft", "", "←"), keyed("Next", "arrowright", "", "→"), keyed("Play the moment", "p")];
   const forget = guarded(async () => {
-    if (!(await erase([state.open]))) return;
-    await search.erased(state.open);
-    dialog.close();
+    if (await erase([state.open])) dialog.close();
   });
   const title = el("h2.grow", { tabindex: -1, autofocus: true });
   const dialog = modal("wide", "Compare",
@@ -68,9 +69,7 @@ export function compare(search) {
   addEventListener("keydown", onkey, { signal: search.signal });
   dialog.addEventListener("close", () => {
     removeEventListener("keydown", onkey);
-    (document.getElementById(`match-${state.open}`) ?? document.querySelector(".card"))?.focus();
-    state.open = null;
-    search.save();
+    if (!search.signal.aborted) history.back();
   });
 
   async function show(id) {
@@ -79,11 +78,11 @@ export function compare(search) {
     const match = matches[index];
     if (!match) return dialog.close();
     const { sighting } = match;
-    state.open = sighting.id;
+    seen.add((state.open = sighting.id));
     search.save();
     const [[words, kind], traits, kept] = [standing(match), el("div.stack.tight"), el("div")];
     fill(title, `Match ${index + 1} of ${matches.length} `, el(`span.badge.${kind}`, {}, words));
-    [undo.ariaDisabled, previous.ariaDisabled, next.ariaDisabled] = [!state.undo.length, !index, index === matches.length - 1];
+    [undo.ariaDisabled, previous.ariaDisabled, next.ariaDisabled] = [!verdicts.undo.length, !index, index === matches.length - 1];
     play.hidden = sighting.start === null;
     scene = stage(sighting);
     const source = match.salience && queryPicture(search, match.photo);

@@ -28,6 +28,8 @@ export const field = (label, input, hint) =>
 
 export const failure = (error) => el("p.note.bad", { role: "alert" }, sentence(error.message));
 
+export const unique = () => crypto.getRandomValues(new Uint32Array(2)).join("-");
+
 export const percent = (share) => `${100 * share}%`;
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -45,7 +45,8 @@ export function footagePage(cameras, signal) {
 function uploadForm(cameras) {
   let files = [];
   const camera = el("input", { list: "cameras", maxlength: 200, autocomplete: "off" });
-  const [pattern, crops] = [el("input", { placeholder: "{camera}_%Y%m%d%H%M%S" }), el("input", { type: "checkbox" })];
+  const pattern = el("input", { placeholder: "{camera}_%Y%m%d%H%M%S" });
+  const [crops, restore] = [el("input", { type: "checkbox" }), el("input", { type: "checkbox" })];
   const [list, trouble] = [el("div.stack"), el("div")];
   const submit = el("button.primary", { disabled: true }, "Add to the gallery");
 
@@ -65,7 +66,7 @@ function uploadForm(cameras) {
       return camera.focus();
     }
     for (const { file, start } of files) {
-      sendFiles([file], { camera: camera.value.trim(), start: start.value, pattern: pattern.value, crops: crops.checked });
+      sendFiles([file], { camera: camera.value.trim(), start: start.value, pattern: pattern.value, crops: crops.checked, restore: restore.checked });
     }
     event.target.querySelector(".first")?.remove();
     choose([]);
@@ -81,7 +82,8 @@ function uploadForm(cameras) {
     list,
     el("details", {}, el("summary", {}, "More options"), el("div.stack", {},
       field("Read camera and start from file names", pattern, "This example reads ch03_20270104081500.mp4."),
-      el("label.row", {}, crops, "Each photo is one person, already cut out"))),
+      el("label.chip", {}, crops, "Each photo is one person, already cut out"),
+      el("label.chip", {}, restore, "Also add people who were erased before"))),
     trouble, submit);
 }
 
@@ -104,7 +106,7 @@ function sourceTable(sources, refresh) {
     const [name, path] = [fileName(source.source), `sources/${source.sha256}`];
     const labelled = (label, act) => button(label, act, "quiet", { "aria-label": `${label} ${name}` });
     const erase = () => confirmErasure(`Erase everybody in ${name}?`,
-      `Its ${counted(source.sightings, "sighting")} will be gone for good, and so will the copy that was uploaded. Your own file is not touched.`,
+      `Its ${counted(source.sightings, "sighting")} will be gone for good, and so will the copy that was uploaded. Your own file is not touched. To correct its camera or start, use Edit instead.`,
       () => send("DELETE", path)).then(refresh);
     return el("tr", {},
       el("th", { scope: "row" }, name, !source.complete && el("small", {}, "Unfinished"), source.damage && el("small", {}, sentence(source.damage))),

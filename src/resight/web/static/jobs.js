@@ -1,7 +1,7 @@
 // Footage on its way in. It goes on while the operator is on another page.
 
 import { get, upload } from "./api.js";
-import { counted } from "./dom.js";
+import { counted, unique } from "./dom.js";
 
 export const changes = new EventTarget();
 export const state = { sending: [], jobs: [] };
@@ -28,7 +28,7 @@ export async function watch() {
 export function sendFiles(files, parameters) {
   for (const file of files) {
     const stop = new AbortController();
-    const entry = { id: crypto.getRandomValues(new Uint32Array(2)).join("-"), name: file.name, state: "sending", progress: 0, notes: [] };
+    const entry = { id: unique(), name: file.name, state: "sending", progress: 0, notes: [] };
     entry.cancel = () => { entry.state = "cancelled"; stop.abort(); changed(); };
     state.sending.push(entry);
     queue = queue.then(async () => {

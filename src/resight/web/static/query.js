@@ -4,6 +4,8 @@ import { get, photo, post, view } from "./api.js";
 import { dropZone, filters } from "./controls.js";
 import { button, el, failure, field, fill, modal, percent } from "./dom.js";
 
+export const isEmpty = ({ photos, like, describe }) => !photos.length && !like.length && !describe;
+
 export function queryForm(cameras, query, search, signal) {
   const draft = { photos: [...query.photos], like: [...query.like] };
   const [chosen, trouble, reading] = [el("ul.chosen-people"), el("div", { role: "status" }), el("div.reading", { role: "status" })];
@@ -20,31 +22,36 @@ export function queryForm(cameras, query, search, signal) {
   function submit(event) {
     event?.preventDefault();
     const next = { ...draft, describe: words.value.trim() || null, ...kept.read() };
-    if (!next.describe && !next.photos.length && !next.like.length) {
+    if (isEmpty(next)) {
       return fill(trouble, failure(new Error("add a photo, or describe the person")));
     }
-    // Verdicts belong to the person sought, who stays the same while any of their pictures does.
-    const pictures = [...query.photos, ...query.like];
-    const same = pictures.length ? [...next.photos, ...next.like].some((one) => pictures.includes(one)) : next.describe === query.describe;
-    search({ ...next, same: same ? query.same : [], different: same ? query.different : [] });
+    // Verdicts belong to the person sought, who stays the same while a picture does, or else a term.
+    const pictured = query.photos.length || query.like.length;
+    const marks = (one) => (pictured ? [...one.photos, ...one.like] : one.describe?.split(/\s*,\s*/) ?? []);
+    search(next, marks(next).some((mark) => marks(query).includes(mark)));
   }
 
   async function take(files) {
-    const before = draft.photos.length;
+    const figures = [];
     fill(trouble);
     for (const file of files) {
       const waiting = trouble.appendChild(el("p.note", {}, `Looking for people in ${file.name}…`));
       try {
         const scene = await post("people", file, { name: file.name });
         const figure = scene.people.length === 1 ? scene.people[0] : await pick(scene);
-        if (figure && !draft.photos.includes(figure.photo)) draft.photos.push(figure.photo);
+        if (figure) figures.push(figure.photo);
       } catch (error) {
         trouble.append(failure(error));
       }
       waiting.remove();
-      showChosen();
     }
-    if (draft.photos.length > before && !trouble.children.length && !signal.aborted) submit();
+    if (!figures.length || signal.aborted) return;
+    const answer = draft.photos.length || draft.like.length ? await whose() : "same";
+    if (answer === "new") return search({ photos: figures, ...kept.read() });
+    if (answer !== "same") return;
+    draft.photos = [...new Set([...draft.photos, ...figures])];
+    showChosen();
+    if (!trouble.children.length) submit();
   }
 
   let timer;
@@ -73,6 +80,15 @@ export function queryForm(cameras, query, search, signal) {
     el("details", {}, el("summary", {}, "Words it knows"), known),
     el("details", { open: Boolean(query.camera.length || query.after || query.before) }, el("summary", {}, "Cameras and time"), el("div.stack", {}, kept.node)),
     el("div.row", {}, el("button.primary.grow", {}, "Search"), button("Clear", () => search(null))));
+}
+
+/** Ask whether a further photo is of the person who is being sought. */
+function whose() {
+  return new Promise((resolve) => {
+    const dialog = modal("small", "Who is this?", el("h2", {}, "Who is this?"), el("p", {}, "This search already has a picture. Several of one person count together."),
+      el("div.row.end", {}, button("The same person", () => dialog.close("same")), button("Somebody new", () => dialog.close("new"), "primary", { autofocus: true })));
+    dialog.addEventListener("close", () => resolve(dialog.returnValue));
+  });
 }
 
 /** Ask which of a scene's people is meant. Resolves to their figure, or to nothing. */

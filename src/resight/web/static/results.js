@@ -27,12 +27,16 @@ function finding({ found, matches, searched }) {
 }
 
 export function showResults(search) {
-  const { results, query, state, output } = search;
+  const { results, query, verdicts, output } = search;
   const [[title, detail], trouble] = [finding(results), el("div")];
   const guarded = (work) => async ({ currentTarget: pressed }) => {
-    pressed.disabled = true;
+    if (pressed.ariaDisabled === "true") return;
+    pressed.ariaDisabled = true;
     await work().catch((error) => fill(trouble, failure(error)));
-    pressed.disabled = false;
+    pressed.ariaDisabled = null;
+    // New results have new buttons.
+    const buttons = [...output.querySelectorAll("button")];
+    if (!pressed.isConnected) (buttons.find((one) => one.textContent === pressed.textContent) ?? buttons[0])?.focus();
   };
   const report = async () => {
     const href = URL.createObjectURL(await post("report", search.body));
@@ -48,10 +52,10 @@ export function showResults(search) {
   fill(output,
     el("div.row.heading", {},
       el("div.grow", { role: "status" }, el("h2", {}, title), el("p.soft", {}, detail,
-        query.different.length > 0 && ` You have ruled out ${query.different.length}.`)),
-      state.undo.length > 0 && button("Undo last verdict", guarded(() => search.undo())),
+        verdicts.same.length + verdicts.different.length > 0 && ` You have confirmed ${verdicts.same.length} and ruled out ${verdicts.different.length}.`)),
+      verdicts.undo.length > 0 && button("Undo last verdict", guarded(() => search.undo())),
       button("Save report", guarded(report))),
-    trouble, results.notes.map((note) => el("p.note.warn", {}, note)),
+    trouble, [...search.notes, ...results.notes].map((note) => el("p.note.warn", {}, note)),
     el("ol.cards", {}, results.matches.map(card)),
     results.searched > query.top && query.top < 500 && el("p", {}, button("Show more", guarded(() => {
       query.top = Math.min(query.top * 2, 500);

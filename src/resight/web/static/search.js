@@ -1,69 +1,88 @@
-// The Search page: it runs the query that the history holds, and keeps the operator's verdicts.
+// The Search page. The history holds its query, and which match is open.
 
 import { get, post } from "./api.js";
 import { compare } from "./compare.js";
-import { el, failure, fill } from "./dom.js";
-import { queryForm } from "./query.js";
+import { el, failure, fill, unique } from "./dom.js";
+import { isEmpty, queryForm } from "./query.js";
 import { showResults } from "./results.js";
+import { Verdicts } from "./verdicts.js";
 
-const BLANK = { photos: [], like: [], describe: null, same: [], different: [], camera: [], after: null, before: null, top: 12 };
+const BLANK = { photos: [], like: [], describe: null, camera: [], after: null, before: null, top: 12 };
 let latest = null; // The search that the Search link returns to
+let compared = null; // The match that the focus returns to
 
-export function startSearch(query) {
-  latest = query && { query: { ...BLANK, ...query }, undo: [], open: null };
-  history.pushState(latest ?? { query: null }, "", "#search");
+/** Begin a search: for a new person, or for one who already has verdicts. */
+export function startSearch(query, person = unique()) {
+  history.pushState({ query: { ...BLANK, ...query }, person, open: null }, "", "#search");
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
-/** Take erased sightings out of a search. */
-export function withoutSightings(ids, state = latest) {
-  if (!state?.query) return;
-  for (const side of ["like", "same", "different"]) state.query[side] = state.query[side].filter((id) => !ids.includes(id));
-  state.undo = [];
-  if (!state.query.describe && !state.query.photos.length && !state.query.like.length) state.query = null;
-}
-
 export function searchPage(cameras, signal) {
-  const state = (latest = history.state ?? latest ?? { query: null });
+  const state = history.state ?? latest ?? { query: BLANK, person: unique(), open: null };
+  latest = { ...state, open: null };
   history.replaceState(state, "");
   const output = el("section.results", { "aria-label": "Results" });
-  if (state.query) new Search(state, output, signal).start();
-  else fill(output, el("div.empty", {}, el("h2", {}, "Start with a photo, a description, or both"),
-    el("p", {}, "resight compares clothes, bags and build, never faces. You can also ", el("a", { href: "#browse" }, "browse the sightings"), " and start from one.")));
-  return el("div.split", {}, queryForm(cameras, state.query ?? BLANK, startSearch, signal), output);
+  if (isEmpty(state.query)) {
+    fill(output, el("div.empty", {}, el("h2", {}, "Start with a photo, a description, or both"),
+      el("p", {}, "resight compares clothes, bags and build, never faces. You can also ", el("a", { href: "#browse" }, "browse the sightings"), " and start from one.")));
+  } else new Search(state, cameras, output, signal).start();
+  const again = (query, samePerson) => startSearch(query, samePerson ? state.person : undefined);
+  return el("div.split", {}, queryForm(cameras, state.query, again, signal), output);
 }
 
 class Search {
-  constructor(state, output, signal) {
-    Object.assign(this, { state, output, signal, results: null });
+  constructor(state, cameras, output, signal) {
+    Object.assign(this, { state, output, signal, query: state.query, verdicts: new Verdicts(state.person), results: null });
+    const gone = this.query.camera.filter((name) => !Object.hasOwn(cameras, name));
+    this.notes = gone.map((name) => `The camera ${name} is no longer in the gallery, so that filter has been dropped.`);
+    this.query.camera = this.query.camera.filter((name) => !gone.includes(name));
   }
 
-  get query() { return this.state.query; }
-  get body() { return { ...this.query, crops: true }; }
+  get body() {
+    return { ...this.query, same: this.verdicts.same, different: this.verdicts.different, crops: true };
+  }
 
   async start() {
     fill(this.output, el("p.empty", { role: "status" }, "Searching…"));
     try {
       await this.run();
-      if (this.state.open && !this.signal.aborted) compare(this);
     } catch (error) {
-      fill(this.output, failure(error));
+      return fill(this.output, this.notes.map((note) => el("p.note.warn", {}, note)), failure(error));
     }
+    if (this.signal.aborted) return;
+    if (this.state.open) compare(this);
+    else if (compared) (document.getElementById(`match-${compared}`) ?? this.output.querySelector(".card"))?.focus();
+    compared = this.state.open;
   }
 
   async run() {
-    this.save();
     this.output.ariaBusy = true;
     try {
-      this.results = await post("search", this.body);
+      this.results = await post("search", this.body).catch(async (error) => {
+        if (error.status !== 404 || !(await this.dropErased())) throw error;
+        return post("search", this.body);
+      });
     } finally {
       this.output.ariaBusy = null;
+      this.save();
     }
     showResults(this);
   }
 
+  async dropErased() {
+    const named = [...this.query.like, ...this.verdicts.same, ...this.verdicts.different];
+    const missing = await Promise.all(named.map((id) => get(`sightings/${id}`).then(() => false, (error) => error.status === 404)));
+    const gone = named.filter((_, i) => missing[i]);
+    if (!gone.length) return false;
+    this.query.like = this.query.like.filter((id) => !gone.includes(id));
+    this.verdicts.without(gone);
+    this.notes.push(`Erased sightings have been taken out of this search: ${gone.join(", ")}.`);
+    return true;
+  }
+
   save() {
     if (!this.signal.aborted) history.replaceState(this.state, "");
+    compared = this.state.open ?? compared;
   }
 
   /** Compare a match with the query. Back closes that again. */
@@ -74,35 +93,13 @@ class Search {
   }
 
   async judge(id, same) {
-    const { like, same: yes, different: no } = this.query;
-    const anchor = [...like, ...yes].find((other) => other !== id);
-    const others = (ids) => ids.filter((other) => other !== id);
-    // The gallery stores verdicts on pairs. Until one sighting is known to be the person, there is none.
-    const pairs = anchor ? [[anchor, id, same]] : same ? others(no).map((other) => [id, other, false]) : [];
-    const step = { id, same: yes, different: no, pairs: [] };
-    for (const [a, b, verdict] of pairs) {
-      const { verdicts } = await get(`sightings/${a}`);
-      const before = verdicts.find((one) => one.a === b || one.b === b)?.same ?? null;
-      await post("verdicts", { a, b, same: verdict });
-      step.pairs.push({ a, b, same: before });
-    }
-    this.state.undo.push(step);
-    Object.assign(this.query, { same: [...others(yes), ...(same ? [id] : [])], different: [...others(no), ...(same ? [] : [id])] });
+    await this.verdicts.give(id, same, this.query.like);
     await this.run();
   }
 
-  /** Take back the last verdict, and give its sighting. */
   async undo() {
-    const { id, same, different, pairs } = this.state.undo.at(-1);
-    for (const pair of pairs.toReversed()) await post("verdicts", pair);
-    this.state.undo.pop();
-    Object.assign(this.query, { same, different });
+    const id = await this.verdicts.takeBack(this.query.like);
     await this.run();
     return id;
-  }
-
-  async erased(id) {
-    withoutSightings([id], this.state);
-    await this.run();
   }
 }
