@@ -127,7 +127,7 @@ function evidence(query, match) {
     x: side * (WIDE + GAP) + (x * WIDE) / row.length, y: (y * TALL) / rows.length, width: WIDE / row.length, height: TALL / rows.length,
     fill: `hsl(${270 + (145 * value) / most} 95% ${22 + (38 * value) / most}%)`, opacity: 0.72 * Math.min(1, (4 * value) / most),
   })));
-  const salient = pair("What is unusual", "Brighter parts are rarer here, and count more.", canvas(maps.map(heat)));
+  const salient = pair("What is unusual", "Brighter parts count more: in a gallery of many, they are the rarer.", canvas(maps.map(heat)));
   salient.classList.add("heat");
   return el("div.pairs", {}, pair("Strongest patches", "Each line joins two parts that agree.", canvas(match.patches.map(patch))), salient);
 }
