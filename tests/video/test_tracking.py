@@ -120,6 +120,11 @@ def test_standing_still_costs_no_detections(tracked):
     assert calls < 14
 
 
+def test_one_look_is_enough_at_somebody_who_appears_and_stands(tracked):
+    (track,), calls = tracked(walking(30, ("red", lambda t: (99, 130) if 4 <= t < 24 else None)))
+    assert (span(track), calls) == (pytest.approx([4, 23.9], abs=0.5), 3)
+
+
 def test_noise_a_clock_and_lights_cost_little(tracked):
     random = np.random.default_rng(0)
 

@@ -1,6 +1,5 @@
 """Decoding video files to upright frames in true proportions, with their times."""
 
-import heapq
 import math
 from collections import deque
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Self, TypeAlias, cast
+from typing import Self, cast
 
 import av
 import cv2
@@ -19,12 +18,11 @@ from av.video.reformatter import VideoReformatter
 from resight.arrays import Picture
 from resight.errors import UsageError
 from resight.media.pictures import UnreadableError
+from resight.media.timestamps import Clock, Packet
 from resight.parallel import CORES
 from resight.times import parse_time
 
 MOST_SIDE, MOST_PIXELS = 8192, 8192 * 4320
-
-_Packet: TypeAlias = "av.Packet[av.VideoStream]"
 
 _THUMB = 480  # Pixels on the longer side, at most
 # A playlist named like a video must not make FFmpeg open other files or addresses.
@@ -137,7 +135,7 @@ class Video:
 
         What lies well before ``start`` is not decoded, nor is a frame that nothing needs.
         """
-        clock, slot, last = _Clock(float(self._stream.time_base or 1), 1 / self.rate), -1, None
+        clock, slot, last = Clock(float(self._stream.time_base or 1), 1 / self.rate), -1, None
         served: deque[float] = deque(maxlen=32)
         for packet in self._packets(clock, start):
             if packet and clock.reordered:  # Only then are there frames that none refers to.
@@ -179,12 +177,12 @@ class Video:
         if max(self.read, heard) < self.duration - max(1, 3 * clock.interval):
             self.damage = f"it is cut short at {self.read:.1f} s of {self.duration:.1f} s"
 
-    def _packets(self, clock: "_Clock", start: float) -> "Iterator[_Packet | None]":
+    def _packets(self, clock: Clock, start: float) -> "Iterator[Packet | None]":
         """Yield packets from the last key frame before ``start``, and then None."""
-        group: list[_Packet] = []
+        group: list[Packet] = []
         try:
             for any_packet in self._file.demux():
-                packet = cast(_Packet, any_packet)
+                packet = cast(Packet, any_packet)
                 if packet.stream_index != self._stream.index:
                     self._heard = max(
                         self._heard, float((packet.pts or 0) * (packet.time_base or 0))
@@ -209,7 +207,7 @@ class Video:
         if self._file.format.name in _ENDLESS and not self.damage:
             self._check_end(group)
 
-    def _check_end(self, packets: list[_Packet]) -> None:
+    def _check_end(self, packets: list[Packet]) -> None:
         """Decode the last frames again, on one thread: several often lose the mark of a cut one."""
         codec = cast(av.VideoCodecContext, av.CodecContext.create(self._codec.name, "r"))
         codec.extradata, codec.thread_count = self._codec.extradata, 1
@@ -249,62 +247,6 @@ class Video:
         with suppress(UsageError):
             made = parse_time(self._file.metadata.get("creation_time", ""))
             self.started = made if made.year > 1970 else None  # A clock that was never set
-
-
-class _Clock:
-    """Numbers and times frames by their packets, whether or not they are decoded.
-
-    Attributes:
-        reordered: whether packets have come out of order, so that their stamps are true ones.
-        interval: the usual seconds between frames.
-    """
-
-    def __init__(self, unit: float, interval: float) -> None:
-        self.reordered, self.interval, self._unit = False, interval, unit
-        self._waiting: list[int] = []
-        self._shown = self._shift = self._length = 0
-        self._first: int | None = None
-        self._latest = self._decoded = 0
-
-    def expect(self, packet: _Packet) -> None:
-        """Note a packet. Stamp it if it has no time, or if the recorder's clock has gone back."""
-        if packet.is_discard:
-            return
-        stamp = packet.dts if packet.pts is None else packet.pts
-        following = self._latest + (self._length or max(1, round(self.interval / self._unit)))
-        if stamp is None:
-            stamp = following - self._shift
-        elif self._first is not None and stamp + self._shift < self._latest:
-            if packet.is_keyframe:
-                self._shift = following - stamp
-            else:
-                self.reordered = True
-        packet.pts = stamp = stamp + self._shift
-        if self._first is None:
-            self._first = self._latest = stamp
-        self._latest, self._length = max(stamp, self._latest), 0
-        heapq.heappush(self._waiting, stamp)
-
-    def time_of(self, packet: _Packet) -> float:
-        """Give the time of a packet that has been noted."""
-        return ((packet.pts or 0) - (self._first or 0)) * self._unit
-
-    def pass_over(self, count: int) -> None:
-        """Count so many frames as shown."""
-        for _ in range(min(count, len(self._waiting))):
-            self._next()
-
-    def shown(self, frame: av.VideoFrame, stamped: bool) -> tuple[int, float]:
-        """Give a decoded frame's number and time. If it is truly stamped, lost frames count too."""
-        self._next()
-        while stamped and self._waiting and self._waiting[0] <= (frame.pts or 0):
-            self._next()
-        return self._shown, max(0, (self._decoded - (self._first or 0)) * self._unit)
-
-    def _next(self) -> None:
-        self._shown += 1
-        if self._waiting:
-            self._decoded = heapq.heappop(self._waiting)
 
 
 def _slot(time: float, step: float) -> int:

@@ -117,6 +117,8 @@ class Piece:
         if len(self.rows) > 2 and last[4:] == self.rows[-2][4:] and last[1] < self.rows[-2][1] + 2:
             self.rows.pop()
         self.rows.append([*moment, *last[4:]])
+        # The detector does not look again at somebody who has come and stands.
+        self.evidence += 0.5 * (self.new > 0.2 and self.best > 0.95)
         stop = replace(self._tail[-1], number=int(moment[0]), time=moment[1])
         self._head, self._tail = [*self._head, stop][:_MEMORY], [*self._tail, stop][-_MEMORY:]
         self.lead_on(None)
