@@ -50,10 +50,9 @@ class Filter:
     def where(self) -> tuple[str, list[object]]:
         """Give the SQL condition and its parameters."""
         terms: dict[str, object] = {
-            f"camera {AMONG}": json.dumps(self.cameras) if self.cameras else None,
+            **memberships({"camera": self.cameras, "source": self.sources}),
             "started + coalesce(end, 0) >= ?": self.after,
             "started + coalesce(start, 0) <= ?": self.before,
-            f"source {AMONG}": json.dumps(self.sources) if self.sources else None,
         }
         return all_of(terms)
 
@@ -87,6 +86,11 @@ def all_of(terms: Mapping[str, object]) -> tuple[str, list[object]]:
     """Join the SQL conditions whose one parameter is not None, and give those parameters."""
     used = {term: value for term, value in terms.items() if value is not None}
     return " AND ".join(used) or "1", list(used.values())
+
+
+def memberships(lists: Mapping[str, Sequence[object]]) -> dict[str, object]:
+    """Give the terms for ``all_of`` that keep each column to its list, unless that is empty."""
+    return {f"{column} {AMONG}": json.dumps(values) for column, values in lists.items() if values}
 
 
 def among(column: str, ids: Sequence[int] | None) -> tuple[str, list[str]]:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from resight.errors import UsageError
-from resight.gallery.catalogue import AMONG, JOINED, all_of, require, require_cameras
+from resight.gallery.catalogue import AMONG, JOINED, all_of, memberships, require, require_cameras
 from resight.gallery.database import log
 from resight.records import Box
 
@@ -49,9 +49,7 @@ def _drop(db: sqlite3.Connection, condition: str, values: Sequence[object]) -> l
 def _conditions(
     lists: Mapping[str, Sequence[object]], seconds: str, age: timedelta | None
 ) -> tuple[str, list[object]]:
-    terms: dict[str, object] = {
-        f"{column} {AMONG}": json.dumps(values) for column, values in lists.items() if values
-    }
+    terms = memberships(lists)
     if age is not None:
         terms[f"coalesce(started + coalesce({seconds}, 0), added) < ?"] = (
             time.time() - age.total_seconds()

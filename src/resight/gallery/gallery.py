@@ -428,7 +428,8 @@ class Gallery:
                 return tuple(chosen)
             paths = erasure.erase(db, chosen) if chosen else []
             paths += erasure.erase_empty(db, files, cameras, age)
-            self._memory.clear()
+            if chosen:
+                self._memory.clear()
         for path in filter(None, paths):
             self.uploads.release(Path(os.fsdecode(path)))
         return tuple(chosen)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Self
 
 from resight.errors import GalleryError, UsageError
-from resight.gallery.catalogue import AMONG, all_of, local, require_cameras
+from resight.gallery.catalogue import AMONG, all_of, among, local, memberships, require_cameras
 from resight.gallery.database import Database, changed, insert, log, stored_path, stored_text
 from resight.media.files import FOOTAGE_SUFFIXES, content_digest, pictures_in
 from resight.media.naming import Facts
@@ -76,7 +76,7 @@ class Origin:
 
 def listed(db: sqlite3.Connection, ids: Sequence[int] | None = None) -> list[Source]:
     """Describe these sources, or all, in the order in which they were added."""
-    condition, values = all_of({f"id {AMONG}": None if ids is None else json.dumps(ids)})
+    condition, values = among("id", ids)
     rows = db.execute(
         "SELECT path, camera, started, verified, duration, "
         "(SELECT count(*) FROM sightings WHERE source = sources.id), "
@@ -153,8 +153,7 @@ def at(database: Database, given: str | os.PathLike[str] | Source) -> list[int]:
 def chosen(db: sqlite3.Connection, ids: Sequence[int], cameras: Sequence[str]) -> list[int]:
     """List the sources that are among these, if any are given, and on these cameras, likewise."""
     require_cameras(db, cameras)
-    lists = {"id": ids, "camera": cameras}
-    condition, values = all_of({f"{k} {AMONG}": json.dumps(v) for k, v in lists.items() if v})
+    condition, values = all_of(memberships({"id": ids, "camera": cameras}))
     return [number for (number,) in db.execute(f"SELECT id FROM sources WHERE {condition}", values)]
 
 

@@ -12,16 +12,17 @@ import numpy as np
 
 from resight.arrays import Floats, Picture, resize
 from resight.errors import ModelError
-from resight.people.boxes import Boxes, around, iou, sizes
+from resight.people.boxes import Boxes, around, centres, iou, sizes
 from resight.people.own import model_version
 
 LEAST, MOST = 512 * 384, 1280 * 720
 """The pixels that a detector is shown at once. On fewer, DETR misplaces its boxes."""
+LEAST_SIDE = 384
+"""The pixels that it should have each way."""
 SURE, CERTAIN = 0.9, 0.99
 """The scores from which a box counts as a person: at all, and with no other sign."""
 
 _STRIDE = 32
-_LEAST_SIDE = 384
 _SAME = 0.5  # The IoU from which two boxes are one person
 _YOLO_SIDE, _YOLO_GREY = 640, 114
 _YOLO_SCORES = (0, 0.25, 0.45, 0.8, 1), (0, 0.7, SURE, CERTAIN, 1)  # As DETR would give them
@@ -75,7 +76,7 @@ def distinct(found: Boxes) -> Boxes:
 
 def least_scale(height: float, width: float) -> float:
     """Give the scale at which a picture is large enough for a detector, if its shape allows."""
-    enough = max(math.sqrt(LEAST / (height * width)), 0.75 * _LEAST_SIDE / min(height, width))
+    enough = max(math.sqrt(LEAST / (height * width)), 0.75 * LEAST_SIDE / min(height, width))
     return min(enough, most_scale(height, width))
 
 
@@ -138,7 +139,7 @@ class _Yolo:
                 return np.asarray(rows[rows[:, 4:].argmax(axis=1) == 0, :5])
             case [_, count, 6] if count <= 1000:  # End to end: corners, score and class
                 rows = output[0][output[0, :, 5] == 0]
-                return np.column_stack([rows[:, :2] + sizes(rows) / 2, sizes(rows), rows[:, 4]])
+                return np.column_stack([centres(rows), sizes(rows), rows[:, 4]])
             case [_, count, fields] if 6 <= fields < count:  # YOLOv5 and 7, with objectness
                 rows = output[0][output[0, :, 5:].argmax(axis=1) == 0]
                 return np.column_stack([rows[:, :4], rows[:, 4] * rows[:, 5]])

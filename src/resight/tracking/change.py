@@ -161,8 +161,8 @@ class Restless:
         """Remember blobs in which the detector found nobody."""
         self._spots = [s for s in self._spots if now < s.searched + 3 * self._rest(s) + 10]
         for blob in futile:
+            text = self._is_text(blob)
             for spot in self._spots:
-                text = self._is_text(blob)
                 if text == self._is_text(spot.box) and iou(spot.box, blob) > (0 if text else 0.25):
                     spot.searches += spot.searched < now
                     spot.box, spot.searched = enclosing(np.stack([spot.box, blob])), now

@@ -59,7 +59,7 @@ class Detection:
 
 
 def described(moment: Moment, found: Boxes, changes: Grey | None, bounds: Boxes) -> list[Detection]:
-    """Describe boxes with scores, the surest first. A camera that moves has no ``changes``."""
+    """Describe boxes with scores, the surest first. An unknown scene has no ``changes``."""
     frame, detections = np.array(moment.frame.size * 2), []
     marks = np.ones(moment.frame.thumb.shape[:2], np.uint8) if changes is None else changes
     to_thumb, unclaimed = np.array(marks.shape[::-1] * 2) / frame, marks.copy()

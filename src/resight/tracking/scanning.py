@@ -14,6 +14,7 @@ from resight.people.detector import CERTAIN, SURE, Detector, distinct, survey_sc
 from resight.tracking import change
 from resight.tracking.detections import Detection, described
 from resight.tracking.following import Follower, Moment
+from resight.tracking.linking import LONGEST_GAP
 from resight.tracking.windows import Window, cover
 
 STEP = 0.1
@@ -21,7 +22,6 @@ STEP = 0.1
 
 _TICK = 0.4  # Seconds between checks for change, and the least between searches
 _PATIENCE = 0.8  # Seconds between searches, while everybody is easily followed
-_PAUSE = 8  # Seconds with no frame, after which nothing is carried over
 _SURVEY = 10  # Seconds between close searches of the whole picture, while the camera moves
 _DOUBTFUL = 0.7  # The least score that is of any use
 _PERSON, _FIGURE = 46, 30  # The pixels of height to give people, and shapes that may be people
@@ -73,7 +73,7 @@ def ticks(frames: Iterable[Frame]) -> Iterator[list[Moment]]:
     group: list[Moment] = []
     last, time, step = -1, np.nan, STEP
     for frame in frames:
-        if frame.time - time > max(_PAUSE, 5 * step):
+        if frame.time - time > max(LONGEST_GAP, 5 * step):
             yield from [group, []] if group else [[]]
             group = []
         time, step = frame.time, frame.time - time if last >= 0 else STEP

@@ -6,10 +6,9 @@ from itertools import combinations
 import numpy as np
 
 from resight.people.boxes import Boxes, areas, around, centres, sizes
-from resight.people.detector import LEAST, least_scale, most_scale
+from resight.people.detector import LEAST, LEAST_SIDE, least_scale, most_scale
 from resight.tracking.change import enclosing
 
-_SIDE = 384  # The least that a window has each way, as the detector sees it
 _LARGEST = 2.0  # Enlarging further shows nothing more.
 
 
@@ -59,7 +58,7 @@ def _window(box: Boxes, scale: float, size: tuple[int, int]) -> Window:
     box = box.clip(0, np.tile(frame, 2))
     extent = np.maximum(sizes(box), 1)
     scale = max(min(scale, _LARGEST, most_scale(*extent)), least_scale(*frame))
-    extent = np.minimum(np.maximum(extent, _SIDE / scale), frame)
+    extent = np.minimum(np.maximum(extent, LEAST_SIDE / scale), frame)
     for side in (0, 1):
         extent[side] = min(max(extent[side], LEAST / scale**2 / extent[1 - side]), frame[side])
     middle = centres(box).clip(extent / 2, frame - extent / 2)

@@ -1,7 +1,6 @@
 """Putting the app together, and listening for it."""
 
 import ipaddress
-import json
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -19,7 +18,7 @@ from fastapi.staticfiles import StaticFiles
 from resight.errors import GalleryError, ModelError, ResightError, SeveralPeopleError, UsageError
 from resight.gallery import Gallery
 from resight.web import footage, searching, sightings
-from resight.web.common import Problem, problem
+from resight.web.common import Problem, answer, problem
 from resight.web.guard import Guard
 from resight.web.jobs import Jobs
 
@@ -116,11 +115,7 @@ def _app(gallery: Gallery) -> FastAPI:
 def _refused(_: Request, error: ResightError) -> Response:
     if isinstance(error, SeveralPeopleError):
         detail = f"photo {error.photo + 1} shows {len(error.boxes)} people: choose one with person"
-        return Response(
-            json.dumps({"detail": detail, "people": error.boxes}),
-            409,
-            media_type="application/json",
-        )
+        return answer({"detail": detail, "people": error.boxes}, 409)
     if isinstance(error, ModelError) or (isinstance(error, GalleryError) and error.__cause__):
         return problem(503, str(error))
     return problem(404 if isinstance(error, GalleryError) else 400, str(error))
