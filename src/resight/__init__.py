@@ -16,7 +16,10 @@ from resight.errors import (
 from resight.gallery import Gallery
 from resight.records import (
     Added,
+    Checked,
     Distribution,
+    Entry,
+    Erased,
     Listing,
     Match,
     Measured,
@@ -40,8 +43,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Added",
+    "Checked",
     "Clothing",
     "Distribution",
+    "Entry",
+    "Erased",
     "Gallery",
     "GalleryError",
     "InputError",

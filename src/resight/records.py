@@ -277,6 +277,42 @@ class Added:
     sources: tuple[Source, ...]
 
 
+class Erased(tuple[int, ...]):
+    """The ids of the sightings that ``forget`` chose.
+
+    Attributes:
+        remaining: the recordings and pictures that they came from, and that still show them.
+    """
+
+    remaining: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A search, verdict, edit or erasure in the log. ``action`` is its command's name."""
+
+    time: datetime
+    action: str
+    detail: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Checked:
+    """What a ``check`` found.
+
+    Attributes:
+        ok: whether the gallery is now whole.
+        sightings: how many it looked at.
+        repaired: what it put right.
+        damaged: what it could not, with what to do about it.
+    """
+
+    ok: bool
+    sightings: int
+    repaired: tuple[str, ...]
+    damaged: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Person:
     """The traits measured in one picture, by name. An array has no ``source``."""

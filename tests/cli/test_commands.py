@@ -62,10 +62,15 @@ def test_the_whole_path(resight, tmp_path):
     assert resight("show", 5, "--json")["source"] == source
     assert "04.png" in resight("find", "query.png").stdout.splitlines()[1]
     assert "--yes" in resight("forget", 5, status=2).stderr
-    assert resight("forget", 5, "--yes", "--json") == {"forgotten": [5]}
-    assert "1 left out as forgotten" in resight("add", "door", "--crops").stdout
+    assert resight("forget", 5, "--yes", "--json") == {"forgotten": [5], "remaining": [source]}
+    resight("confirm", 2, 3)
+    assert [s["sighting"] for s in resight("list", "--person", 3, "--json")["sightings"]] == [2, 3]
+    assert "door/01.png" in resight("forget", "--person", 3, "--yes").stdout
+    assert resight("log", "--top", 1).stdout.split()[-4:] == ["forget", "sightings", "[2,", "3]"]
+    assert resight("check", "--json") == {"ok": True, "sightings": 9, "repaired": [], "damaged": []}
+    assert "3 left out as forgotten" in resight("add", "door", "--crops").stdout
     for arguments in (("--gallery", "site", "stats"), ("stats", "--gallery", "site")):
-        assert resight(*arguments, "--json", RESIGHT_GALLERY="other")["cameras"] == {"door": 11}
+        assert resight(*arguments, "--json", RESIGHT_GALLERY="other")["cameras"] == {"door": 9}
 
 
 @pytest.mark.usefixtures("site")

@@ -1,4 +1,4 @@
-import json
+import shutil
 import sqlite3
 from contextlib import closing
 from datetime import datetime, timedelta
@@ -101,9 +101,40 @@ def test_searches_and_erasures_are_logged(gallery, tmp_path):
     crowd(gallery, 2)
     gallery.find(person(1, 1))
     gallery.forget(2)
-    (find, searched), (forget, erased) = rows(tmp_path, "SELECT action, detail FROM log")
-    assert (find, json.loads(searched)["matches"]) == ("find", [2, 1])
-    assert (forget, json.loads(erased)) == ("forget", {"sightings": [2]})
+    searched, erased = gallery.log()
+    assert (searched.action, searched.detail["matches"]) == ("find", [2, 1])
+    assert (erased.action, erased.detail) == ("forget", {"sightings": [2]})
+    assert gallery.log(top=1) == (erased,)
+
+
+def test_a_persons_sightings_are_reviewed_and_erased_together(gallery, tmp_path):
+    paths = [save(person(i), tmp_path / f"{i}.png") for i in range(4)]
+    gallery.add(paths, crops=True)
+    gallery.confirm(1, 2)
+    gallery.confirm(2, 4)
+    gallery.confirm(1, 3, different=True)
+    assert [s.id for s in gallery.list(person=4)] == [1, 2, 4]
+    erased = gallery.forget(person=4)
+    assert (erased, erased.remaining) == ((1, 2, 4), (paths[0], paths[1], paths[3]))
+    assert gallery.forget(person=4) == gallery.forget(1, 2) == gallery.forget(person=[]) == ()
+    assert [s.id for s in gallery.list()] == [3]
+
+
+def test_an_upload_moves_with_its_gallery_and_goes_even_if_the_erasure_is_cut_short(
+    gallery, tmp_path, monkeypatch
+):
+    original = save(person(0), gallery.uploads.place("a.png"))
+    gallery.add(original, crops=True)
+    folder = shutil.copytree(tmp_path / "gallery", tmp_path / "copy")
+    with Gallery.open(folder) as copy, monkeypatch.context() as patch:
+        (path,) = folder.glob("uploads/*/a.png")
+        assert copy.show(1).source == copy.sources()[0].source == path
+        patch.setattr(copy.uploads, "purge", list)
+        assert copy.forget(source=folder / "uploads") == (1,)
+    assert path.exists()
+    Gallery.open(folder).close()
+    assert (path.exists(), original.exists()) == (False, True)
+    assert (gallery.forget(1).remaining, original.exists()) == ((), False)
 
 
 def test_a_slightly_different_box_does_not_bring_a_person_back(gallery):

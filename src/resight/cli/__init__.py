@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from resight.cli import demo, evaluate, footage, gallery, measure, serve, train
+from resight.cli import demo, evaluate, footage, gallery, measure, serve, train, upkeep
 from resight.cli.options import GalleryFolder
 from resight.cli.output import complain
 from resight.errors import ResightError, UsageError
@@ -20,7 +20,9 @@ app.command()(gallery.show)
 app.command()(footage.sources)
 app.command()(gallery.stats)
 app.command()(footage.export)
-app.command()(gallery.forget)
+app.command()(upkeep.forget)
+app.command()(upkeep.log)
+app.command()(upkeep.check)
 app.command()(serve.serve)
 app.command()(measure.measure)
 app.command()(evaluate.evaluate)

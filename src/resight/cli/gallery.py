@@ -22,14 +22,14 @@ from resight.cli.options import (
     GalleryFolder,
     Json,
     Model,
+    Persons,
     Regressor,
     Shortlist,
-    Sources,
     open_gallery,
     read_constants,
 )
 from resight.cli.output import complain, counted, print_json, print_table, progress_bar, say
-from resight.errors import SeveralPeopleError, UsageError
+from resight.errors import SeveralPeopleError
 from resight.gallery.catalogue import undated_note
 from resight.records import Results, sighting_keys
 from resight.salience.methods import DEFAULT_METHOD, METHOD_NAMES
@@ -150,12 +150,13 @@ def list_sightings(
     camera: Cameras = None,
     after: After = None,
     before: Before = None,
+    person: Persons = None,
     gallery: GalleryFolder = None,
     as_json: Json = False,
 ) -> None:
     """List the gallery's sightings."""
     with open_gallery(context, gallery) as opened:
-        listing = opened.list(top=top, camera=camera, after=after, before=before)
+        listing = opened.list(top=top, camera=camera, after=after, before=before, person=person)
     if listing.undated:
         complain(undated_note(listing.undated))
     if as_json:
@@ -236,38 +237,3 @@ def stats(
         )
         header = "trait", "measured", "minimum", "25%", "median", "75%", "maximum"
         print_table(header, ranges, right=range(1, 7))
-
-
-def forget(
-    context: Context,
-    sightings: Annotated[
-        list[str] | None, Argument(metavar="[SIGHTING...]", help="Their numbers.")
-    ] = None,
-    source: Sources = None,
-    camera: Cameras = None,
-    older_than: Annotated[
-        str | None, Option(metavar="AGE", help="Those older than this, as in 30d.")
-    ] = None,
-    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
-    gallery: GalleryFolder = None,
-    as_json: Json = False,
-) -> None:
-    """Erase, for good, the sightings that meet every condition. Your files are not touched."""
-    with open_gallery(context, gallery) as opened:
-        chosen = opened.forget(
-            *sightings or (), source=source, camera=camera, older_than=older_than, dry_run=True
-        )
-        if chosen and not yes:
-            if not sys.stdin.isatty():
-                raise UsageError(
-                    f"this would erase {counted(len(chosen), 'sighting')} for good: add --yes "
-                    "to go ahead"
-                )
-            typer.confirm(
-                f"Erase {counted(len(chosen), 'sighting')} for good?", abort=True, err=True
-            )
-        erased = opened.forget(chosen, source=source, camera=camera, older_than=older_than)
-    if as_json:
-        print_json({"forgotten": erased})
-    else:
-        say(f"Erased {counted(len(erased), 'sighting')}.")

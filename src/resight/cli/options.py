@@ -48,6 +48,10 @@ Sources = Annotated[
     list[str] | None,
     Option("--source", metavar="PATH", help="Only from this file or folder; may be repeated."),
 ]
+Persons = Annotated[
+    list[str] | None,
+    Option("--person", metavar="SIGHTING", help="This one, and all confirmed as the same person."),
+]
 Constants = Annotated[
     list[str] | None,
     Option(

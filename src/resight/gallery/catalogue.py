@@ -21,7 +21,7 @@ AMONG = "IN (SELECT value FROM json_each(?))"
 
 NOTHING_TO_DRAW = "No sighting was left to search, so there is no picture of the matches."
 
-_COLUMNS = "sightings.id, path, camera, started, verified, box, silhouette, start, end"
+_COLUMNS = "sightings.id, located(path), camera, started, verified, box, silhouette, start, end"
 _SIGHTING = f"SELECT {_COLUMNS} FROM {JOINED}"
 
 
@@ -33,6 +33,7 @@ class Filter:
     after: float | None = None
     before: float | None = None
     sources: tuple[int, ...] = ()
+    sightings: tuple[int, ...] = ()
 
     @classmethod
     def of(
@@ -51,6 +52,7 @@ class Filter:
         """Give the SQL condition and its parameters."""
         terms: dict[str, object] = {
             **memberships({"camera": self.cameras, "source": self.sources}),
+            **memberships({"sightings.id": self.sightings}),
             "started + coalesce(end, 0) >= ?": self.after,
             "started + coalesce(start, 0) <= ?": self.before,
         }
@@ -112,7 +114,7 @@ def camera_names(camera: str | Iterable[str] | None) -> tuple[str, ...]:
 
 def source_files(db: sqlite3.Connection) -> list[Path]:
     """List the files that the sightings came from."""
-    rows = db.execute("SELECT path FROM sources WHERE path IS NOT NULL")
+    rows = db.execute("SELECT located(path) FROM sources WHERE path IS NOT NULL")
     return [Path(os.fsdecode(path)) for (path,) in rows]
 
 

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -18,9 +19,11 @@ def derive(person: Picture) -> views.Derived:
     return shortlist.VERSION, tint, shortlist.signature(person).tobytes()
 
 
-def refresh(database: Database) -> None:
-    """Rebuild the rows that other code made."""
-    views.refresh(database, "colours", shortlist.VERSION, lambda _, kept: derive(kept[0].person()))
+def refresh(database: Database, ids: Sequence[int] | None = None) -> int:
+    """Rebuild all the rows, or these, that other code made, and count them."""
+    return views.refresh(
+        database, "colours", shortlist.VERSION, lambda _, kept: derive(kept[0].person()), ids=ids
+    )
 
 
 def camera_casts(db: sqlite3.Connection) -> dict[str, Floats]:

@@ -1,4 +1,4 @@
-"""A gallery's SQLite file: its schema, and safe ways to open and use it."""
+"""A gallery's SQLite file: safe ways to open and use it."""
 
 import json
 import os
@@ -6,100 +6,24 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from datetime import datetime
 from pathlib import Path
 
 from resight.errors import GalleryError
+from resight.gallery import schema
 from resight.media.files import real_path
+from resight.records import Entry
 
 FILE = "gallery.sqlite"
-FORMAT = 1
-_APPLICATION = int.from_bytes(b"RSGT")
-
-# Times are seconds since 1970 in UTC. Paths are the file system's own bytes.
-_SCHEMA = f"""
-CREATE TABLE sources (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    digest BLOB NOT NULL UNIQUE,
-    path BLOB,
-    camera TEXT NOT NULL,
-    started REAL,
-    verified INTEGER NOT NULL,
-    added REAL NOT NULL,
-    duration REAL,
-    position REAL NOT NULL DEFAULT 0,
-    complete INTEGER NOT NULL DEFAULT 0,
-    damage TEXT
-);
-CREATE INDEX sources_by_camera ON sources (camera);
-CREATE INDEX sources_by_path ON sources (path);
-CREATE TABLE sightings (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
-    digest BLOB NOT NULL UNIQUE,
-    box TEXT NOT NULL,
-    silhouette INTEGER NOT NULL,
-    start REAL,
-    end REAL
-);
-CREATE INDEX sightings_by_source ON sightings (source, end);
-CREATE TABLE tracks (
-    sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
-    shown INTEGER NOT NULL,
-    points BLOB NOT NULL
-);
-CREATE TABLE views (
-    sighting INTEGER NOT NULL REFERENCES sightings ON DELETE CASCADE,
-    rank INTEGER NOT NULL,
-    box TEXT NOT NULL,
-    crop BLOB NOT NULL,
-    PRIMARY KEY (sighting, rank)
-);
-CREATE TABLE colours (
-    sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
-    version TEXT NOT NULL,
-    tint BLOB NOT NULL,
-    signature BLOB NOT NULL
-);
-CREATE TABLE shapes (
-    sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
-    version TEXT NOT NULL,
-    reading BLOB NOT NULL,
-    outline BLOB NOT NULL
-);
-CREATE TABLE looks (
-    sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
-    version TEXT NOT NULL,
-    clothes BLOB NOT NULL,
-    gist BLOB NOT NULL,
-    drift BLOB NOT NULL,
-    detail BLOB NOT NULL
-);
-CREATE TABLE embeddings (
-    sighting INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
-    version TEXT NOT NULL,
-    vector BLOB NOT NULL
-);
-CREATE TABLE verdicts (
-    first INTEGER REFERENCES sightings ON DELETE CASCADE,
-    second INTEGER REFERENCES sightings ON DELETE CASCADE,
-    same INTEGER NOT NULL,
-    time REAL NOT NULL,
-    PRIMARY KEY (first, second)
-);
-CREATE INDEX verdicts_by_second ON verdicts (second);
-CREATE TABLE forgotten (source BLOB NOT NULL, box TEXT, start REAL, end REAL, points BLOB);
-CREATE INDEX forgotten_by_source ON forgotten (source, end);
-CREATE TABLE revision (number INTEGER NOT NULL);
-INSERT INTO revision VALUES (0);
-CREATE TABLE log (time REAL NOT NULL, action TEXT NOT NULL, detail TEXT NOT NULL);
-PRAGMA application_id = {_APPLICATION};
-PRAGMA user_version = {FORMAT}
-"""
+UPLOADS = "uploads"
 
 
 class Database:
-    """One connection, which threads take turns to use."""
+    """One connection, which threads take turns to use.
+
+    Its SQL has two more functions: ``relative(path)`` to store a path, and ``located`` to read one.
+    """
 
     def __init__(self, folder: Path, *, create: bool) -> None:
         self.folder = folder
@@ -136,21 +60,47 @@ class Database:
         """Count the bytes that the gallery takes on disk."""
         return (self.folder / FILE).stat().st_size
 
+    def rewrite(self) -> None:
+        """Copy the facts into a new file, and that over this one, all or nothing."""
+        old = self._connection
+        with self._lock, self._explained(), closing(sqlite3.connect("")) as new:
+            try:  # Nobody else may write between the two copies.
+                old.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
+                schema.bring_up(new)
+                for table in schema.FACTS:
+                    rows = old.execute(f"SELECT * FROM {table} NOT INDEXED")
+                    marks = ", ".join("?" * len(rows.description))
+                    new.execute(f"DELETE FROM {table}")
+                    new.executemany(f"INSERT INTO {table} VALUES ({marks})", rows)
+                new.commit()
+                new.backup(old)
+            finally:  # The lock is given up at the next read.
+                old.executescript("PRAGMA locking_mode = NORMAL; PRAGMA user_version")
+
     def _set_up(self) -> None:
+        connection, home = self._connection, os.fsencode(real_path(self.folder))
+        inside = os.path.join(home, UPLOADS.encode(), b"")  # noqa: PTH118 - bytes
+
+        def located(path: bytes | None) -> bytes | None:
+            return path and os.path.join(home, path)  # noqa: PTH118
+
+        def relative(path: bytes | None) -> bytes | None:
+            return os.path.relpath(path, home) if path and path.startswith(inside) else path
+
+        for function in (located, relative):
+            connection.create_function(function.__name__, 1, function, deterministic=True)
+        with self.transaction() as db:
+            current = schema.is_current(db, self.folder / FILE)
         with self._explained():
             # The rollback journal is deleted at each commit. A write-ahead log would keep erased
-            # crops for as long as any other process was reading.
-            self._connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
-        with self.transaction() as db:
-            empty = _is_empty(db)
-        with self.transaction(write=empty) as db:
-            if _is_empty(db):
-                for statement in _SCHEMA.split(";"):
-                    db.execute(statement)
-            if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
-                raise GalleryError(f"{self.folder / FILE} is not a resight gallery")
-            if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
-                raise GalleryError(f"{self.folder} was made by a newer resight: upgrade to open it")
+            # crops for as long as any other process was reading. With less than EXTRA, a power
+            # failure could bring the journal back, and so undo a commit.
+            connection.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
+            if not current:
+                with self.transaction(write=True) as db:
+                    if not schema.is_current(db, self.folder / FILE):
+                        schema.bring_up(db)
+            connection.execute("PRAGMA foreign_keys = ON")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -177,8 +127,17 @@ def log(db: sqlite3.Connection, action: str, **detail: object) -> None:
     db.execute("INSERT INTO log VALUES (?, ?, ?)", (time.time(), action, json.dumps(detail)))
 
 
+def entries(db: sqlite3.Connection, last: int | None) -> list[Entry]:
+    """List the log, or its last entries, the oldest first."""
+    rows = db.execute("SELECT * FROM log ORDER BY rowid DESC LIMIT ?", (min(last or -1, 2**62),))
+    return [
+        Entry(datetime.fromtimestamp(moment).astimezone(), action, json.loads(detail))
+        for moment, action, detail in rows.fetchall()[::-1]
+    ]
+
+
 def stored_path(path: str | os.PathLike[str]) -> bytes:
-    """Give the form in which a source's path is stored: absolute, in its real folder."""
+    """Give the form in which a source's path is known: absolute, in its real folder."""
     path = Path(path)
     return os.fsencode(
         real_path(path) if os.path.isdir(path) else real_path(path.parent) / path.name
@@ -188,7 +147,3 @@ def stored_path(path: str | os.PathLike[str]) -> bytes:
 def stored_text(text: str) -> str:
     """Spell out the bytes of a name that is not valid text, which SQLite would refuse."""
     return text.encode(errors="backslashreplace").decode()
-
-
-def _is_empty(db: sqlite3.Connection) -> bool:
-    return db.execute("SELECT 1 FROM sqlite_master").fetchone() is None

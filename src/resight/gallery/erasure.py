@@ -1,10 +1,12 @@
 """Erasing sightings for good."""
 
 import json
+import os
 import sqlite3
 import time
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
+from pathlib import Path
 
 from resight.errors import UsageError
 from resight.gallery.catalogue import AMONG, JOINED, all_of, memberships, require, require_cameras
@@ -22,7 +24,9 @@ def select(
     age: timedelta | None,
 ) -> list[int]:
     """List the sightings that meet every condition given."""
-    require(db, ids)
+    # One that was erased before is no mistake, so that an interrupted command can be run again.
+    row = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'sightings'").fetchone()
+    require(db, [number for number in ids if not (row and 0 < number <= row[0])])
     require_cameras(db, cameras)
     lists = {"sightings.id": ids, "source": sources, "camera": cameras}
     condition, values = _conditions(lists, "end", age)
@@ -34,16 +38,20 @@ def select(
 
 def erase_empty(
     db: sqlite3.Connection, sources: Sequence[int], cameras: Sequence[str], age: timedelta | None
-) -> list[bytes | None]:
-    """Delete the sources with nobody in them that meet every condition, and give their paths."""
+) -> None:
+    """Delete the sources with nobody in them that meet every condition."""
     condition, values = _conditions({"id": sources, "camera": cameras}, "duration", age)
-    return _drop(db, condition, values) if values else []
+    if values:
+        _drop(db, condition, values)
 
 
-def _drop(db: sqlite3.Connection, condition: str, values: Sequence[object]) -> list[bytes | None]:
+def _drop(db: sqlite3.Connection, condition: str, values: Sequence[object]) -> None:
+    """Delete empty sources, and note which uploads are to go with them."""
     empty = "NOT EXISTS (SELECT 1 FROM sightings WHERE source = sources.id)"
     query = f"DELETE FROM sources WHERE {condition} AND {empty} RETURNING path"
-    return [path for (path,) in db.execute(query, values)]
+    paths = db.execute(query, values).fetchall()
+    uploads = [(path,) for (path,) in paths if path and not Path(os.fsdecode(path)).is_absolute()]
+    db.executemany("INSERT INTO discarded VALUES (?)", uploads)
 
 
 def _conditions(
@@ -57,8 +65,8 @@ def _conditions(
     return all_of(terms)
 
 
-def erase(db: sqlite3.Connection, ids: Sequence[int]) -> list[bytes | None]:
-    """Delete sightings and all that came of them, and give the paths of the sources thus emptied.
+def erase(db: sqlite3.Connection, ids: Sequence[int]) -> None:
+    """Delete sightings, all that came of them, and the sources thus emptied.
 
     Their file's hash and their place in it bar their return.
     """
@@ -72,7 +80,7 @@ def erase(db: sqlite3.Connection, ids: Sequence[int]) -> list[bytes | None]:
     emptied = json.dumps([number for (number,) in sources])
     log(db, "forget", sightings=ids)
     # An unfinished video may be being added, and have more people to come.
-    return _drop(db, f"id {AMONG} AND (complete OR duration IS NULL)", [emptied])
+    _drop(db, f"id {AMONG} AND (complete OR duration IS NULL)", [emptied])
 
 
 def admit(db: sqlite3.Connection, source: bytes, box: Box, *, restore: bool) -> bool:

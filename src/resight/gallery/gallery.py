@@ -22,12 +22,15 @@ from resight.gallery.arguments import (
     sighting_ids,
 )
 from resight.gallery.catalogue import Filter, camera_names, sighting_id
-from resight.gallery.database import FILE, Database
+from resight.gallery.database import FILE, Database, entries
 from resight.gallery.memory import Memory
 from resight.gallery.uploads import Uploads
 from resight.media.files import flat, spare, writing
 from resight.records import (
     Added,
+    Checked,
+    Entry,
+    Erased,
     Listing,
     Progress,
     Results,
@@ -74,7 +77,9 @@ class Gallery:
         """Open the gallery in a folder, making it if there is none and ``create`` allows."""
         if not os.fspath(folder):
             raise UsageError("the gallery's path is empty")
-        return cls(Database(Path(folder), create=create))
+        gallery = cls(Database(Path(folder), create=create))
+        gallery.uploads.purge()
+        return gallery
 
     def close(self) -> None:
         """Release the gallery's file and memory."""
@@ -270,16 +275,23 @@ class Gallery:
         camera: str | Iterable[str] | None = None,
         after: Time | None = None,
         before: Time | None = None,
+        person: Named | Iterable[Named] | None = None,
         skip: int = 0,
         by_time: bool = False,
     ) -> Listing:
         """List the sightings, or ``top`` of them after the first ``skip``, filtered as in ``find``.
 
-        They come in the order of adding, or ``by_time`` with the undated last.
+        They come in the order of adding, or ``by_time`` with the undated last. ``person`` keeps a
+        sighting and all that verdicts join to it.
         """
         top = None if top is None else at_least("top", top, 1)
         keep = Filter.of(camera, after, before)
         with self._database.transaction() as db:
+            if person is not None:
+                catalogue.require(db, named := sighting_ids([person]))
+                keep = replace(
+                    keep, sightings=tuple(verdicts.Verdicts.load(db).person(named)) or (0,)
+                )
             return catalogue.listing(db, keep, top, at_least("skip", skip, 0), by_time)
 
     def cameras(self) -> dict[str, int]:
@@ -399,11 +411,12 @@ class Gallery:
     def forget(
         self,
         *sightings: Named | Iterable[Named],
+        person: Named | Iterable[Named] | None = None,
         source: Origin | Iterable[Origin] | None = None,
         camera: str | Iterable[str] | None = None,
         older_than: str | timedelta | None = None,
         dry_run: bool = False,
-    ) -> tuple[int, ...]:
+    ) -> Erased:
         """Erase, for good, the sightings that meet every condition given, and return their ids.
 
         A condition that is a list is met by any of its items, so an empty one erases nothing.
@@ -411,28 +424,42 @@ class Gallery:
 
         Args:
             sightings: these sightings.
+            person: as well as those, this sighting and all that verdicts join to it.
             source: those from this file, or from any file below this folder.
             camera: those on this camera.
             older_than: those recorded longer ago than this, such as "30d". An undated
                 sighting's age counts from when it was added.
             dry_run: only say which they are.
         """
-        ids = sighting_ids(sightings)
+        ids, named = sighting_ids(sightings), sighting_ids([] if person is None else [person])
         age = None if older_than is None else parse_age(older_than)
         files, cameras = self._sources(source), camera_names(camera)
-        if (source is not None and not files) or (camera is not None and not cameras):
-            return ()
+        nobody = (sightings or person is not None) and not (ids or named)
+        if nobody or (source is not None and not files) or (camera is not None and not cameras):
+            return Erased()
         with self._memory.lock, self._database.transaction(write=not dry_run) as db:
-            chosen = [] if sightings and not ids else erasure.select(db, ids, files, cameras, age)
-            if dry_run:
-                return tuple(chosen)
-            paths = erasure.erase(db, chosen) if chosen else []
-            paths += erasure.erase_empty(db, files, cameras, age)
-            if chosen:
-                self._memory.clear()
-        for path in filter(None, paths):
-            self.uploads.release(Path(os.fsdecode(path)))
-        return tuple(chosen)
+            ids += verdicts.Verdicts.load(db).person(named)
+            chosen = Erased(erasure.select(db, ids, files, cameras, age))
+            shown = [one.source for one in sources.behind(db, chosen) if one.source]
+            if not dry_run:
+                if chosen:
+                    erasure.erase(db, chosen)
+                    self._memory.clear()
+                erasure.erase_empty(db, files, cameras, age)
+        deleted = set() if dry_run else set(self.uploads.purge())
+        chosen.remaining = tuple(path for path in dict.fromkeys(shown) if path not in deleted)
+        return chosen
+
+    def log(self, *, top: int | None = None) -> tuple[Entry, ...]:
+        """List the searches, verdicts, edits and erasures, or the ``top`` newest, oldest first."""
+        with self._database.transaction() as db:
+            return tuple(entries(db, None if top is None else at_least("top", top, 1)))
+
+    def check(self, *, progress: Progress | None = None) -> Checked:
+        """Look for damage, and rebuild whatever is derived and is missing, old or damaged."""
+        from resight.gallery.checking import check
+
+        return check(self._database, progress)
 
     def _sources(self, given: Origin | Iterable[Origin] | None) -> Sequence[int]:
         paths = flat([] if given is None else [given])

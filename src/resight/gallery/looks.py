@@ -34,13 +34,13 @@ def row(seen: Sequence[Look]) -> views.Derived:
 
 def refresh(
     database: Database, progress: Progress | None = None, ids: Sequence[int] | None = None
-) -> None:
-    """Rebuild all the rows, or these, that other weights made."""
+) -> int:
+    """Rebuild all the rows, or these, that other weights made, and count them."""
 
     def derive(_: int, kept: list[views.View]) -> views.Derived:
         return row([look_at(view.person()) for view in kept])
 
-    views.refresh(database, "looks", current(), derive, progress, ids)
+    return views.refresh(database, "looks", current(), derive, progress, ids)
 
 
 def load(

@@ -66,10 +66,10 @@ def figures(database: Database, ids: Sequence[int]) -> list[Grey]:
     return found
 
 
-def load(
-    database: Database, ids: Sequence[int] | None = None, progress: Progress | None = None
-) -> Shapes:
-    """Fetch these sightings' shapes, or all, first rebuilding any that other weights made."""
+def refresh(
+    database: Database, progress: Progress | None = None, ids: Sequence[int] | None = None
+) -> int:
+    """Rebuild all the rows, or these, that other weights made, and count them."""
     looks.refresh(database, progress, ids)
 
     def derived(number: int, kept: list[views.View]) -> views.Derived:
@@ -77,7 +77,14 @@ def load(
         others = [look_at(view.person()).cover for view in kept[1:]]
         return derive(kept[:1], None) if best is None else derive(kept, [best, *others])
 
-    views.refresh(database, "shapes", _version(), derived, progress, ids)
+    return views.refresh(database, "shapes", _version(), derived, progress, ids)
+
+
+def load(
+    database: Database, ids: Sequence[int] | None = None, progress: Progress | None = None
+) -> Shapes:
+    """Fetch these sightings' shapes, or all, first rebuilding any that other weights made."""
+    refresh(database, progress, ids)
     with database.transaction() as db:
         require(db, ids or [])
         wanted, listed = among("id", ids)

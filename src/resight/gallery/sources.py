@@ -44,9 +44,10 @@ class Origin:
 
     def find(self, db: sqlite3.Connection) -> int | None:
         """Give its id if the gallery has it, and follow it if it has been moved."""
-        row = db.execute("SELECT id, path FROM sources WHERE digest = ?", (self.digest,)).fetchone()
+        query = "SELECT id, located(path) FROM sources WHERE digest = ?"
+        row = db.execute(query, (self.digest,)).fetchone()
         if row and row[1] and row[1] != self.path and not os.path.exists(row[1]):
-            db.execute("UPDATE sources SET path = ? WHERE id = ?", (self.path, row[0]))
+            db.execute("UPDATE sources SET path = relative(?) WHERE id = ?", (self.path, row[0]))
         return row[0] if row else None
 
     def keep(self, db: sqlite3.Connection) -> int:
@@ -55,7 +56,7 @@ class Origin:
             db,
             "sources",
             digest=self.digest,
-            path=self.path,
+            path=db.execute("SELECT relative(?)", (self.path,)).fetchone()[0],
             camera=self.camera,
             started=self.started,
             verified=self.given.start is not None,
@@ -78,7 +79,7 @@ def listed(db: sqlite3.Connection, ids: Sequence[int] | None = None) -> list[Sou
     """Describe these sources, or all, in the order in which they were added."""
     condition, values = among("id", ids)
     rows = db.execute(
-        "SELECT path, camera, started, verified, duration, "
+        "SELECT located(path), camera, started, verified, duration, "
         "(SELECT count(*) FROM sightings WHERE source = sources.id), "
         f"complete OR duration IS NULL, damage, digest FROM sources WHERE {condition} ORDER BY id",
         values,
@@ -141,7 +142,7 @@ def at(database: Database, given: str | os.PathLike[str] | Source) -> list[int]:
     path = stored_path(given)
     folder = path.rstrip(os.sep.encode()) + os.sep.encode()
     with database.transaction() as db:
-        query = "SELECT id FROM sources WHERE path = ? OR substr(path, 1, ?) = ?"
+        query = "SELECT id FROM sources WHERE path = relative(?) OR substr(located(path), 1, ?) = ?"
         rows = db.execute(query, (path, len(folder), folder)).fetchall()
         for digest in digests:
             rows += db.execute("SELECT id FROM sources WHERE digest = ?", (digest,))

@@ -9,7 +9,7 @@ from typing import Self
 
 from resight.appearance.looks import look_at
 from resight.gallery import colours, looks, shapes
-from resight.gallery.database import insert
+from resight.gallery.schema import checksum
 from resight.gallery.sources import Origin, listed
 from resight.gallery.views import Derived, Table, View, keep
 from resight.parallel import run_all
@@ -40,9 +40,8 @@ class Portrayal:
         for table in ("views", "embeddings"):
             db.execute(f"DELETE FROM {table} WHERE sighting = ?", (sighting,))
         for rank, view in enumerate(self.views):
-            insert(
-                db, "views", sighting=sighting, rank=rank, box=json.dumps(view.box), crop=view.crop
-            )
+            values = sighting, rank, json.dumps(view.box), view.crop, checksum(view.crop)
+            db.execute("INSERT INTO views VALUES (?, ?, ?, ?, ?)", values)
         for table, row in self.derived.items():
             keep(db, table, sighting, row)
 

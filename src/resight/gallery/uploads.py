@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from resight.errors import UsageError
-from resight.gallery.database import Database, stored_path, stored_text
+from resight.gallery.database import UPLOADS, Database, stored_path, stored_text
 from resight.media.files import FOOTAGE_SUFFIXES, real_path, writing
 
 _LONGEST = 200  # Bytes in a file's name
@@ -19,7 +19,7 @@ class Uploads:
     """Each upload lies alone in a private folder, under its own name."""
 
     def __init__(self, database: Database) -> None:
-        self._database, self._folder = database, real_path(database.folder) / "uploads"
+        self._database, self._folder = database, real_path(database.folder) / UPLOADS
 
     def place(self, name: str) -> Path:
         """Give a new path for a file of this name."""
@@ -37,11 +37,23 @@ class Uploads:
         if path.parent.parent != self._folder:
             return
         with self._database.transaction() as db:
-            if db.execute("SELECT 1 FROM sources WHERE path = ?", (stored_path(path),)).fetchone():
+            query = "SELECT 1 FROM sources WHERE path = relative(?)"
+            if db.execute(query, (stored_path(path),)).fetchone():
                 return
         if os.path.exists(path.parent):
             with writing(path.parent):
                 shutil.rmtree(path.parent)
+
+    def purge(self) -> list[Path]:
+        """Delete the uploads of erased sources, and list them. An erasure may have been killed."""
+        with self._database.transaction() as db:
+            rows = db.execute("SELECT located(path) FROM discarded").fetchall()
+        for path in (paths := [Path(os.fsdecode(path)) for (path,) in rows]):
+            self.release(path)
+        if rows:
+            with self._database.transaction(write=True) as db:
+                db.executemany("DELETE FROM discarded WHERE path = relative(?)", rows)
+        return paths
 
     def sweep(self) -> None:
         """Delete the uploads that a server stopped before adding, a day ago or more."""

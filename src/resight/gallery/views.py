@@ -10,6 +10,7 @@ from resight.arrays import Grey, Picture, resize
 from resight.gallery import catalogue
 from resight.gallery.catalogue import AMONG
 from resight.gallery.database import Database
+from resight.gallery.schema import checksum
 from resight.media import pictures
 from resight.media.arrays import cut
 from resight.parallel import run_all
@@ -17,7 +18,7 @@ from resight.records import Box, Progress
 
 _MARGIN = 0.08  # Of the box, on each side, where the picture has it
 _LONGEST = 320  # Pixels
-_BATCH = 100
+_BATCH = 50  # The most work that an interruption loses
 
 Table = Literal["colours", "looks", "embeddings", "shapes"]
 """Crops have a row in each, and silhouettes in the last alone."""
@@ -82,10 +83,10 @@ def load_all(db: sqlite3.Connection, ids: Sequence[int], most: int = 99) -> dict
 
 def keep(db: sqlite3.Connection, table: Table, sighting: int, derived: Derived) -> None:
     """Store a sighting's derived row, unless the sighting has been erased meanwhile."""
-    marks = ", ?" * len(derived)
+    marks = ", ?" * (len(derived) + 1)
     db.execute(
         f"INSERT OR REPLACE INTO {table} SELECT id{marks} FROM sightings WHERE id = ?",
-        (*derived, sighting),
+        (*derived, checksum(*derived), sighting),
     )
 
 
@@ -96,8 +97,8 @@ def refresh(
     derive: Callable[[int, list[View]], Derived],
     progress: Progress | None = None,
     ids: Sequence[int] | None = None,
-) -> None:
-    """Rebuild all rows, or these, that are missing or from another version. It can resume."""
+) -> int:
+    """Rebuild all rows, or these, that are missing or from another version, and count them."""
     among, listed = catalogue.among("id", ids)
     with database.transaction() as db:
         rows = db.execute(
@@ -115,3 +116,4 @@ def refresh(
         with database.transaction(write=True) as db:
             for sighting, derived in zip(views, rebuilt, strict=True):
                 keep(db, table, sighting, derived)
+    return len(stale)

@@ -1,5 +1,6 @@
 """The routes that take footage in, and correct or erase its sources."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -56,6 +57,8 @@ async def upload(
         async with await anyio.open_file(path, "wb") as file:
             async for chunk in request.stream():
                 await file.write(chunk)
+            await file.flush()
+            await run_in_threadpool(os.fsync, file.wrapped.fileno())
     except BaseException as error:
         gallery.uploads.release(path)
         if isinstance(error, OSError):
@@ -106,4 +109,4 @@ def forget(sha256: Hash, gallery: Opened, jobs: Queue) -> Response:
     """Erase, for good, all of a source's sightings, and its copy if it was uploaded."""
     source = gallery.source(sha256)
     jobs.stop(source.source)
-    return answer(Forgotten(gallery.forget(source=source)))
+    return answer(Forgotten.of(gallery.forget(source=source)))

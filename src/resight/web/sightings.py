@@ -3,14 +3,14 @@
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from resight.errors import GalleryError
 from resight.media.pictures import encode
-from resight.records import Listing, Sighting, Stats, Trait, Verdict
+from resight.records import Erased, Listing, Sighting, Stats, Trait, Verdict
 from resight.web.common import Body, InPath, Number, Opened, answer, sends
 
 router = APIRouter(tags=["sightings"])
@@ -44,9 +44,15 @@ class Erasure(Body):
 
 @dataclass(frozen=True)
 class Forgotten:
-    """The sightings that were erased."""
+    """The sightings that were erased, and the files that still show those people."""
 
     forgotten: tuple[int, ...]
+    remaining: tuple[Path, ...]
+
+    @classmethod
+    def of(cls, erased: Erased) -> Self:
+        """Take the library's result."""
+        return cls(erased, erased.remaining)
 
 
 @router.get("/cameras", response_model=dict[str, int])
@@ -134,4 +140,4 @@ def judge(judgement: Judgement, gallery: Opened) -> None:
 @router.post("/forget", response_model=Forgotten)
 def forget(erasure: Erasure, gallery: Opened) -> Response:
     """Erase sightings for good."""
-    return answer(Forgotten(gallery.forget(erasure.sightings)))
+    return answer(Forgotten.of(gallery.forget(erasure.sightings)))
