@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from resight.description.clothing import Clothing
 from resight.description.terms import Term
 from resight.errors import (
+    ClusterError,
     GalleryError,
     InputError,
     ModelError,
@@ -45,6 +46,7 @@ __all__ = [
     "Added",
     "Checked",
     "Clothing",
+    "ClusterError",
     "Distribution",
     "Entry",
     "Erased",

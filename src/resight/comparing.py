@@ -9,8 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from resight.appearance.adaptation import SAMPLE, shuffled
+from resight.appearance.lens import Pool, Sample
 from resight.appearance.looks import look_at_all
-from resight.appearance.recogniser import Query, Recogniser, Sample
+from resight.appearance.recogniser import Query, Recogniser
 from resight.arrays import Floats, Picture
 from resight.errors import InputError
 from resight.media.arrays import check_picture
@@ -37,13 +38,10 @@ def compare(crops: Crops, others: Crops) -> Floats:
         (probes, probe_details), (people, details) = (look_at_all(side, None) for side in given)
         people = replace(people, cameras=np.full(len(people), "others"))
         drawn = shuffled(people.vectors)[:SAMPLE]
-        recogniser = Recogniser(
-            Sample(people[drawn], lambda some: details[drawn[some]]), people, details.__getitem__
-        )
+        sample = Sample(people[drawn], lambda some: details[drawn[some]])
+        recogniser, pool = Recogniser(sample, details.__getitem__), Pool(people)
         for i, row in enumerate(scores):
-            ranked = recogniser.rank(
-                Query(probes[i : i + 1], probe_details[i : i + 1]), np.arange(len(people)), 0
-            )
+            ranked = recogniser.rank(Query(probes[i : i + 1], probe_details[i : i + 1]), pool, 0)
             row[ranked.order] = ranked.scores
     return scores
 

@@ -32,3 +32,7 @@ class GalleryError(ResightError):
 
 class ModelError(ResightError):
     """A network cannot be downloaded, loaded or run."""
+
+
+class ClusterError(ResightError):
+    """A Ray cluster cannot be reached, or cannot do the work."""

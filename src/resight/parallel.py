@@ -14,7 +14,9 @@ from threadpoolctl import ThreadpoolController
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_OURS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_ASKED = os.environ.get("RESIGHT_CORES", "")
+CORES = int(_ASKED.isdecimal() and _ASKED) or _OURS
 
 _lock = threading.Lock()
 _limit = ExitStack()

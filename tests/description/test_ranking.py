@@ -12,7 +12,7 @@ def ranked(terms, logs, spreads=0.1):
     logs = np.array(logs, float)[:, None].repeat(10, axis=1)
     spreads = np.broadcast_to(np.reshape(spreads, (-1, 1)), logs.shape)
     estimates = Estimates(logs, spreads, 4 * np.isnan(logs), spreads > 0.15)
-    return Ranking([by_size(term, estimates, AVATARS) for term in terms])
+    return Ranking([by_size(term, estimates, estimates, AVATARS) for term in terms])
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ import pytest
 from PIL import Image
 
 from resight import Clothing
-from resight.appearance.clothes import names
 from resight.appearance.colour import to_grey
+from resight.appearance.names import namer
 from resight.description.clothing import COLOURS
 from resight.people.parts import Part
 
@@ -26,13 +26,13 @@ SWATCHES = {
 
 @pytest.mark.parametrize(("name", "colour"), SWATCHES.items())
 def test_a_plain_colour_has_one_name(name, colour):
-    suits = {other: names(np.float32(colour) / 255, [other]) for other in SWATCHES}
+    suits = {other: namer(np.float32(colour) / 255)([other]) for other in SWATCHES}
     assert [other for other, value in suits.items() if value > 0.4] == [name]
 
 
 def test_every_name_suits_some_colour_and_stays_in_range():
     colours = np.random.default_rng(0).random((20_000, 3), np.float32)
-    assert all(0.5 < names(colours, [name]).max() <= 1 for name in COLOURS)
+    assert all(0.5 < namer(colours)([name]).max() <= 1 for name in COLOURS)
 
 
 @pytest.fixture(scope="module")

@@ -68,6 +68,7 @@ class Space:
         drifts: differences between two views of one track.
 
     Attributes:
+        axes: what centred embeddings are multiplied by.
         crowd: the indices of the sample, without one person's repeats on a camera.
         repeats: how many of the sample there are for each of those.
         guessed: the pairs that it took for one person and learnt from; none if that did not help.
@@ -83,9 +84,9 @@ class Space:
         self.crowd = order[~np.tril(twins, -1).any(axis=1)]
         self.repeats = len(head) / len(self.crowd)
         vectors, sources = sample.vectors[self.crowd], sample.sources[self.crowd]
-        self._mean, self._sources = _trusted_mean(vectors), np.unique(sources)
-        offsets = [_trusted_mean(vectors[sources == name] - self._mean) for name in self._sources]
-        self._means = self._mean + np.stack(offsets)
+        mean, self._sources = _trusted_mean(vectors), np.unique(sources)
+        offsets = [_trusted_mean(vectors[sources == name] - mean) for name in self._sources]
+        self._means = mean + np.stack([*offsets, 0 * mean])
 
         centred = self._centred(sample)
         scatter = np.eye(centred.shape[1], dtype=np.float32)
@@ -97,29 +98,32 @@ class Space:
         barred = self._barred(sample, same, different)
         self.guessed = self.crowd[_self_taught(centred[self.crowd], scatter, barred)]
         self._gaps = _gaps(centred, self.guessed)
-        self._axes = _whitener(scatter + _scatter(self._gaps, _GUESSED))
+        self.axes = _whitener(scatter + _scatter(self._gaps, _GUESSED))
 
     def place(self, people: People) -> Floats:
         """Give people's places, at unit length."""
-        return unit(self._centred(people) @ self._axes)
+        return unit(self._centred(people) @ self.axes)
 
     def without(self, members: Indices, places: Floats) -> Floats:
         """Move places to where they would be, had nothing been guessed about these of the sample.
 
         A guess draws its own pair together, and would then pass for evidence of itself.
         """
-        own = self._gaps[np.isin(self.guessed, members).any(axis=1)] @ self._axes / _GUESSED**0.5
+        own = self._gaps[np.isin(self.guessed, members).any(axis=1)] @ self.axes / _GUESSED**0.5
         if not len(own):
             return places
         restoring = own.T @ _whitener(np.eye(len(own), dtype=np.float32) - own @ own.T)
         return unit(np.hstack([places, places @ restoring]))
 
+    def means(self, sources: NDArray[np.str_]) -> Floats:
+        """Give each source's mean, or everybody's for one that the sample lacks."""
+        at = self._sources.searchsorted(sources).clip(max=len(self._sources) - 1)
+        return np.asarray(self._means[np.where(self._sources[at] == sources, at, -1)])
+
     def _centred(self, people: People) -> Floats:
         """Take out each one's camera's mean, or those of the cameras that it looks to be from."""
-        sources = people.sources
-        at = self._sources.searchsorted(sources).clip(max=len(self._sources) - 1)
-        means, unknown = self._means[at], self._sources[at] != sources
-        options = np.vstack([self._means, self._mean])
+        sources, options = people.sources, self._means
+        means, unknown = self.means(sources), ~np.isin(sources, self._sources)
         nearness = (
             2 * people.vectors[unknown] @ options.T - np.vecdot(options, options)
         ) / _CAMERA_DOUBT

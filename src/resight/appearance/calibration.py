@@ -1,7 +1,7 @@
 """From how far each candidate stands out, to the probability that it is the person sought."""
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit, ndtr, ndtri, softmax
 
 from resight.arrays import Floats
 
@@ -19,7 +19,9 @@ _REPEATS, _KIN, _KIN_SLOPE = (1, 3), (0.65, 0.36), 14
 _SPREAD, _SPREAD_POWER = 0.1, 0.3
 
 
-def probabilities(scores: Floats, spread: float, likeness: Floats, repeats: float) -> Floats:
+def probabilities(
+    scores: Floats, spread: float, likeness: Floats, repeats: float, sifted: int = 0
+) -> Floats:
     """Weigh each candidate against the others, and against the person's being absent.
 
     Two sightings of one person are no rivals, so each candidate also has its kin's weight.
@@ -29,10 +31,13 @@ def probabilities(scores: Floats, spread: float, likeness: Floats, repeats: floa
         spread: that deviation. Where it is small, a score of so many of them means a little less.
         likeness: that of the first few candidates to each other.
         repeats: how often a camera sees one person, on average.
+        sifted: how many more candidates there are, all below these.
     """
-    weights = SLOPE * (spread / _SPREAD) ** _SPREAD_POWER * scores.astype(float)
-    absent = _ABSENT + _GROWTH * np.log(len(scores) + 2)
-    shares = softmax(np.append(weights, absent))[:-1]
+    slope, count = SLOPE * (spread / _SPREAD) ** _SPREAD_POWER, len(scores) + sifted
+    weights, absent = slope * scores.astype(float), _ABSENT + _GROWTH * np.log(count + 2)
+    # Those sifted out weigh what the lower part of a normal distribution would.
+    lower = count * np.exp(slope**2 / 2) * ndtr(ndtri(sifted / count) - slope)
+    shares = softmax(np.append(weights, np.log(np.exp(absent) + lower)))[:-1]
     kin = expit(_KIN_SLOPE * (likeness - np.interp(repeats, _REPEATS, _KIN)))
     np.fill_diagonal(kin, 1)
     shares[: len(kin)] = kin @ shares[: len(kin)]

@@ -1,23 +1,19 @@
 """The default ranker, behind ``find``, ``compare`` and ``evaluate``."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from resight.appearance import calibration
-from resight.appearance.adaptation import People, Space, unit
+from resight.appearance.adaptation import People, unit
+from resight.appearance.lens import Details, Lens, Pool, Sample
 from resight.appearance.patches import Marked, PatchMatcher
 from resight.arrays import Floats, Indices, Records
 from resight.models import colourless_axes
 from resight.salience.settings import LEARNED, Settings
 
-Details = Callable[[Indices], Records]
-"""Fetches people's ``DETAIL`` records, by their indices."""
-
-_NONE = np.empty((0, 2), np.int64)
 _PATCHES = 0.06  # Their weight beside the embedding's
-_HUB, _HUB_SHARE = 0.5, 0.98  # How much a candidate loses for its likeness to the crowd's nearest
 _RIVALS = 100  # Candidates that are compared with each other
 _DECIMALS = 4  # Past these, BLAS rounds equal pictures' scores differently by their place.
 _KEPT = 5000  # Candidates whose patches stay in memory
@@ -26,26 +22,12 @@ _USUAL_LIKENESS, _USUAL_PATCHES, _WORTH = (0, 0.115), (0.155, 0.053), 10
 
 
 @dataclass(frozen=True)
-class Sample:
-    """The unlabelled people whom a recogniser adapts to, and what is known of them.
-
-    Verdicts are pairs of indices, and ``drifts`` are differences between two views of one track.
-    """
-
-    people: People
-    details: Details
-    same: Indices = field(default_factory=_NONE.copy)
-    different: Indices = field(default_factory=_NONE.copy)
-    drifts: Floats | None = None
-
-
-@dataclass(frozen=True)
 class Query:
     """Pictures of one person, and which of the sample they are."""
 
     people: People
     details: Records
-    members: Indices = field(default_factory=_NONE[:, 0].copy)
+    members: Indices = field(default_factory=lambda: np.empty(0, np.int64))
 
 
 @dataclass(frozen=True)
@@ -53,7 +35,7 @@ class Ranked:
     """Candidates, the best first.
 
     Attributes:
-        order: their indices.
+        order: their keys.
         scores: standard deviations above strangers.
         probabilities: of being the person sought.
         probes: the query's patches.
@@ -65,84 +47,67 @@ class Ranked:
     probes: Marked
 
 
-class _Lens:
-    """One space, with the crowd and the candidates placed in it."""
-
-    def __init__(self, sample: Sample, candidates: People, drop: Floats | None) -> None:
-        self._drop = drop
-        self.space = Space(self._seen(sample.people), sample.same, sample.different, sample.drifts)
-        self.crowd, self.places = (
-            self.place(sample.people[self.space.crowd]),
-            self.place(candidates),
-        )
-        self._usual = np.full(len(candidates), np.nan, np.float32)
-        self._typical = np.median(self._nearness(self.crowd[:200]))
-
-    def place(self, people: People) -> Floats:
-        return self.space.place(self._seen(people))
-
-    def hubness(self, chosen: Indices) -> Floats:
-        """Give how much more than most each of these candidates resembles everybody."""
-        new = chosen[np.isnan(self._usual[chosen])]
-        self._usual[new] = self._nearness(self.places[new])
-        trust = np.clip(len(self.crowd) / 200 - 0.25, 0, 1)
-        return np.asarray(_HUB * trust * (self._usual[chosen] - self._typical), np.float32)
-
-    def _nearness(self, places: Floats) -> Floats:
-        return np.asarray(np.quantile(places @ self.crowd.T, _HUB_SHARE, axis=1))
-
-    def _seen(self, people: People) -> People:
-        if self._drop is None:
-            return people
-        return replace(
-            people, vectors=unit(people.vectors - people.vectors @ self._drop.T @ self._drop)
-        )
-
-
 class Recogniser:
     """Shortlists by embedding, and re-ranks by salience matching. It never sees a person's name.
 
     Args:
         sample: whom to adapt to.
-        candidates: whom to search among.
         details: fetches the candidates' patches.
         settings: the constants of salience matching.
         own: whether the embeddings are from a user's own model.
     """
 
     def __init__(
-        self,
-        sample: Sample,
-        candidates: People,
-        details: Details,
-        settings: Settings = LEARNED,
-        *,
-        own: bool = False,
+        self, sample: Sample, details: Details, settings: Settings = LEARNED, *, own: bool = False
     ) -> None:
-        self._sample, self._candidates, self._details = sample, candidates, details
+        self._sample, self._details = sample, details
         self._colourless = None if own else colourless_axes()
-        self._lenses: dict[bool, _Lens] = {}
+        self._lenses: dict[bool, Lens] = {}
         self._marked: dict[int, Marked] = {}
-        crowd = self._lens(bool(candidates.grey.all())).space.crowd
+        crowd = self._lens(bool(sample.people.grey.all())).space.crowd
         self.matcher = PatchMatcher(sample.details(crowd[: settings.references]), settings)
 
+    def release(self) -> None:
+        """Drop the candidates' patches, as some may have changed."""
+        self._marked.clear()
+
+    def sieve(self, query: Query, cameras: NDArray[np.str_], grey: bool) -> tuple[Floats, Floats]:
+        """Give a direction, and an offset for each camera, that turn embeddings into rough scores.
+
+        They serve for candidates that are grey, or for those that are not.
+        """
+        plain = grey or bool(query.people.grey.all())
+        lens = self._lens(plain)
+        sought = lens.place(query.people if plain else query.people[~query.people.grey])
+        return lens.sieve(sought.mean(axis=0), cameras, grey)
+
     def rank(
-        self, query: Query, among: Indices, shortlist: int, evidence: Floats | float = 0
+        self,
+        query: Query,
+        pool: Pool,
+        shortlist: int,
+        among: Indices | None = None,
+        evidence: Floats | float = 0,
+        sifted: int = 0,
     ) -> Ranked:
-        """Rank some of the candidates.
+        """Rank a pool of candidates.
 
         Args:
             query: whom to look for.
-            among: the candidates' indices.
+            pool: whom to search among.
             shortlist: how many to re-rank; 0 for all.
+            among: the indices of those of the pool to rank; by default, all.
             evidence: what else is known of each, as the logarithm of a likelihood ratio.
+            sifted: how many more candidates a sieve has kept out of the pool.
         """
+        among = np.arange(len(pool.keys)) if among is None else among
+        keys, grey = pool.keys[among], pool.people.grey[among]
         scores = np.full(len(among), evidence / calibration.SLOPE, np.float32)
-        plain = self._candidates.grey[among] | query.people.grey.all()
+        plain = grey | query.people.grey.all()
         likeness, spreads = np.empty_like(scores), np.empty_like(scores)
         for kind in np.unique(plain).tolist():
             likeness[plain == kind], spreads[plain == kind] = self._likeness(
-                query, among[plain == kind], kind
+                query, pool, among[plain == kind], kind
             )
         rough = (scores + likeness).round(_DECIMALS)
         order = np.argsort(-rough, kind="stable")
@@ -151,11 +116,11 @@ class Recogniser:
         best, rest = np.split(order, [np.count_nonzero(rough >= least)])
         for kind in np.unique(plain[best]).tolist():
             chosen = best[plain[best] == kind]
-            likeness[chosen] -= self._lens(kind).hubness(among[chosen]) / spreads[chosen]
+            likeness[chosen] -= pool.hubness(self._lens(kind), among[chosen]) / spreads[chosen]
 
         probes = self.matcher.mark(query.details)
-        weights = _PATCHES * (self._candidates.grey[among[best]] == query.people.grey.all())
-        likeness[best] += weights * (self._by_patches(probes, among[best]) - likeness[best])
+        weights = _PATCHES * (grey[best] == query.people.grey.all())
+        likeness[best] += weights * (self._by_patches(probes, keys[best]) - likeness[best])
         scores = (scores + likeness).round(_DECIMALS)
         best = best[np.argsort(-scores[best], kind="stable")]
         if len(rest):  # They stay below the shortlist, in their own order.
@@ -163,11 +128,11 @@ class Recogniser:
         order = np.concatenate([best, rest])
         rivals = best[:_RIVALS]
         lens = self._lens(bool(plain[best[0]]))
-        places = lens.places[among[rivals]]
+        places = pool.places(lens)[among[rivals]]
         chances = calibration.probabilities(
-            scores[order], spreads[best[0]], places @ places.T, lens.space.repeats
+            scores[order], spreads[best[0]], places @ places.T, lens.space.repeats, sifted
         )
-        return Ranked(among[order], scores[order], chances, probes)
+        return Ranked(keys[order], scores[order], chances, probes)
 
     def marked(self, candidates: Indices) -> Marked:
         """Give candidates' patches, and keep those of the most recently used."""
@@ -181,13 +146,15 @@ class Recogniser:
             del self._marked[i]
         return Marked.join([found[i] for i in wanted])
 
-    def _likeness(self, query: Query, among: Indices, plain: bool) -> tuple[Floats, float]:
+    def _likeness(
+        self, query: Query, pool: Pool, among: Indices, plain: bool
+    ) -> tuple[Floats, float]:
         """Give candidates' likeness in deviations above the crowd's, and that deviation."""
         lens = self._lens(plain)
         people = query.people if plain else query.people[~query.people.grey]
         sought, crowd, places = (
             lens.space.without(query.members, side)
-            for side in (lens.place(people), lens.crowd, lens.places)
+            for side in (lens.place(people), lens.crowd, pool.places(lens))
         )
         sought = unit(sought.mean(axis=0))
         mean, spread = _strangers(crowd @ sought, _USUAL_LIKENESS)
@@ -201,12 +168,10 @@ class Recogniser:
         mean, spread = _strangers(strangers, _USUAL_PATCHES)
         return np.asarray((scores - mean) / spread, np.float32)
 
-    def _lens(self, plain: bool) -> _Lens:
+    def _lens(self, plain: bool) -> Lens:
         plain &= self._colourless is not None
         if plain not in self._lenses:
-            self._lenses[plain] = _Lens(
-                self._sample, self._candidates, self._colourless if plain else None
-            )
+            self._lenses[plain] = Lens(self._sample, self._colourless if plain else None)
         return self._lenses[plain]
 
 

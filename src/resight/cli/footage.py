@@ -49,6 +49,10 @@ def add(
     ] = None,
     detector: Detector = None,
     restore: Annotated[bool, Option("--restore", help="Also add what forget has erased.")] = False,
+    ray: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Work on the Ray cluster at HOST:PORT, or a 'local' one."),
+    ] = None,
     gallery: GalleryFolder = None,
     as_json: Json = False,
 ) -> None:
@@ -68,6 +72,7 @@ def add(
             manifest=manifest,
             detector=detector,
             restore=restore,
+            ray=ray,
             progress=progress,
         )
     for skipped in added.skipped:

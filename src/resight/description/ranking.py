@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtr
 
 from resight.appearance import clothes as worn
@@ -20,6 +21,9 @@ FEWEST = 20
 
 FITS = ("fit", "not measurable", "near miss", "miss")
 """From best to worst. A person's is the worst of their terms'."""
+
+Seen = tuple[Floats, NDArray[np.intp]]
+"""What ``Clothes.chances`` gives."""
 
 _NEAR = 15  # Percentile points from a term's range
 _NEARLY = 0.2  # The chance of meeting a term about clothes that makes a near miss
@@ -55,6 +59,11 @@ class Standing:
     weak: Flags
     borrowed: bool = False
 
+    @property
+    def odds(self) -> Floats:
+        """The chances, with room for a mistake."""
+        return self.chances + _DOUBT
+
     def explain(self, person: int) -> TermFit:
         """Give one person's standing."""
         value, uncertainty, percentile = (
@@ -79,12 +88,9 @@ class Ranking:
         return np.asarray(np.prod([standing.chances for standing in self.standings], axis=0) + fit)
 
     @property
-    def evidence(self) -> Floats:
-        """The logarithm of how much likelier the description makes each person than the average."""
-        odds = np.prod(
-            [standing.chances + _DOUBT for standing in self.standings], axis=0, dtype=float
-        )
-        return np.asarray(np.log(odds / odds.mean()), np.float32)
+    def odds(self) -> Floats:
+        """How likely each person is to be given this description, but for a constant factor."""
+        return np.asarray(np.prod([standing.odds for standing in self.standings], axis=0))
 
     def explain(self, person: int) -> tuple[str, tuple[TermFit, ...]]:
         """Give a person's fit, and their standing on each term."""
@@ -92,12 +98,12 @@ class Ranking:
         return FITS[worst], tuple(standing.explain(person) for standing in self.standings)
 
 
-def by_size(term: Term, estimates: Estimates, avatars: Floats) -> Standing:
-    """Place everybody among the rest or, if they are few, in ``avatars``: percentiles x traits."""
+def by_size(term: Term, estimates: Estimates, typical: Estimates, avatars: Floats) -> Standing:
+    """Place people among the typical or, if those are few, in ``avatars``: percentiles x traits."""
     index = TRAITS.index(term.trait)
     logs, spreads = estimates.logs[:, index], estimates.spreads[:, index]
     unknown = np.isnan(logs)
-    population = np.sort(logs[~unknown])
+    population = np.sort(typical.logs[typical.reasons[:, index] == 0, index])
     if few := len(population) < FEWEST:
         population = avatars[:, index]
     # Equal values share the middle of their places.
@@ -123,16 +129,16 @@ def by_size(term: Term, estimates: Estimates, avatars: Floats) -> Standing:
         chances,
         fits,
         estimates.weak[:, index],
-        few and not unknown.all(),
+        few,
     )
 
 
-def by_clothes(term: Clothing, clothes: worn.Clothes) -> Standing:
-    """Judge everybody's clothes. Where they cannot be seen, the chance is the average one."""
-    values, causes = clothes.chances(term.item, term.colours)
+def by_clothes(term: Clothing, seen: Seen, typical: Seen) -> Standing:
+    """Judge people's clothes. Where they cannot be seen, the chance is the typical one."""
+    (values, causes), shown = seen, typical[0][typical[1] == 0]
     chances, known = 1 - values if term.negated else values, causes == 0
     fits = np.select([~known, chances > 0.5, chances > _NEARLY], [1, 0, 2], 3)
-    chances = np.where(known, chances, (chances[known].sum() + 0.3) / (known.sum() + 1))
+    chances = np.where(known, chances, (abs(term.negated - shown).sum() + 0.3) / (len(shown) + 1))
     blank, reasons = np.full_like(values, np.nan), np.array(worn.REASONS)[causes].tolist()
     # A dark bag on a dark coat, or one on the far side, goes unseen.
     weak = (values < 0.5) & (term.item in BAGS)

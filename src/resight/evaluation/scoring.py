@@ -8,8 +8,9 @@ import numpy as np
 
 from resight.appearance import colour
 from resight.appearance.adaptation import SAMPLE, People
+from resight.appearance.lens import Pool, Sample
 from resight.appearance.ranker import Ranker, Shot, lacks_colour
-from resight.appearance.recogniser import Query, Recogniser, Sample
+from resight.appearance.recogniser import Query, Recogniser
 from resight.appearance.shortlist import signature, standing
 from resight.arrays import Floats, Grey, Indices, Picture, Records
 from resight.evaluation.protocols import Trial
@@ -83,16 +84,13 @@ def score_learned(
     )
     known, gallery = np.array(drawn), np.array(trial.gallery)
     sample = Sample(people[known], lambda some: details[known[some]], same)
-    recogniser = Recogniser(
-        sample, people[gallery], lambda some: details[gallery[some]], settings, own=own
-    )
+    recogniser = Recogniser(sample, lambda some: details[gallery[some]], settings, own=own)
+    pool = Pool(people[gallery])
     matrix = np.empty((len(trial.probes), len(gallery)), np.float32)
     firsts = np.empty(len(matrix), np.float32)
     for row, i in enumerate(trial.probes):
         photo = replace(people[i : i + 1], cameras=np.array([""]))  # Its camera is unknown.
-        ranked = recogniser.rank(
-            Query(photo, details[i : i + 1]), np.arange(len(gallery)), shortlist
-        )
+        ranked = recogniser.rank(Query(photo, details[i : i + 1]), pool, shortlist)
         matrix[row, ranked.order], firsts[row] = ranked.scores, ranked.probabilities[0]
     return matrix, firsts, recogniser.matcher.salience_seconds
 

@@ -19,6 +19,9 @@ JOINED = "sightings JOIN sources ON sources.id = sightings.source"
 AMONG = "IN (SELECT value FROM json_each(?))"
 """Tests for membership in a list of any length, bound as one JSON parameter."""
 
+TYPICAL = 4000
+"""The most sightings from which quartiles and cameras' colours are taken."""
+
 NOTHING_TO_DRAW = "No sighting was left to search, so there is no picture of the matches."
 
 _COLUMNS = "sightings.id, located(path), camera, started, verified, box, silhouette, start, end"
@@ -57,18 +60,6 @@ class Filter:
             "started + coalesce(start, 0) <= ?": self.before,
         }
         return all_of(terms)
-
-    def ids(self, db: sqlite3.Connection) -> list[int]:
-        """List the sightings that pass."""
-        condition, values = self.where()
-        rows = db.execute(f"SELECT sightings.id FROM {JOINED} WHERE {condition}", values)
-        return [number for (number,) in rows]
-
-    def silhouettes(self, db: sqlite3.Connection) -> int:
-        """Count those that pass and were added as masks."""
-        condition, values = self.where()
-        query = f"SELECT count(*) FROM {JOINED} WHERE silhouette AND {condition}"
-        return int(db.execute(query, values).fetchone()[0])
 
     def count(self, db: sqlite3.Connection) -> tuple[int, int]:
         """Count the sightings that pass, and those left out only for having no time."""
@@ -118,22 +109,22 @@ def source_files(db: sqlite3.Connection) -> list[Path]:
     return [Path(os.fsdecode(path)) for (path,) in rows]
 
 
-def contents(db: sqlite3.Connection) -> object:
-    """Give something that any addition, edit or erasure changes, as ids are never used again."""
-    return db.execute(
-        "SELECT count(*), max(id), (SELECT number FROM revision) FROM sightings"
-    ).fetchone()
+def contents(db: sqlite3.Connection) -> list[tuple[int, int]]:
+    """Give each block's number and stamp, one of which any addition, edit or erasure changes."""
+    return db.execute("SELECT * FROM stamps ORDER BY block").fetchall()
 
 
-def sample(db: sqlite3.Connection, count: int) -> list[int]:
-    """Draw crops by their hashes: at random, blind to order, and stable as the gallery grows."""
-    query = "SELECT id FROM sightings WHERE NOT silhouette ORDER BY digest LIMIT ?"
-    return [number for (number,) in db.execute(query, (count,))]
+def sample(db: sqlite3.Connection, count: int, *, silhouettes: bool = False) -> list[int]:
+    """Draw crops, or any sightings, by their hashes: blind to order, and stable as more come."""
+    query = "SELECT id FROM sightings WHERE silhouette <= ? ORDER BY digest LIMIT ?"
+    return [number for (number,) in db.execute(query, (silhouettes, count))]
 
 
-def cameras(db: sqlite3.Connection) -> dict[int, str]:
-    """Give each sighting's camera."""
-    return dict(db.execute(f"SELECT sightings.id, camera FROM {JOINED}"))
+def cameras(db: sqlite3.Connection, ids: Sequence[int]) -> list[str]:
+    """Give these sightings' cameras: "" for one that has just been erased."""
+    query = f"SELECT sightings.id, camera FROM {JOINED} WHERE sightings.id {AMONG}"
+    found = dict(db.execute(query, (json.dumps(ids),)))
+    return [found.get(number, "") for number in ids]
 
 
 def alongside(db: sqlite3.Connection, ids: Sequence[int]) -> list[int]:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import get_args
 
 from resight.errors import GalleryError
-from resight.gallery import colours, looks, shapes, views
-from resight.gallery.database import Database, changed
+from resight.gallery import colours, looks, shapes, sieves, views
+from resight.gallery.blocks import Blocks
+from resight.gallery.database import Database
 from resight.gallery.schema import checksum
 from resight.records import Checked, Progress
 
@@ -45,6 +46,10 @@ def check(database: Database, progress: Progress | None) -> Checked:
         rebuilt += shapes.refresh(database, ids=sound)
         rebuilt += sum(table == "embeddings" for table, _ in wrong)  # The next search makes these.
         lost += sorted(broken)
+    with database.transaction(write=True) as db:
+        db.execute("DELETE FROM blocks")  # Building them costs little more than checking them.
+    if not lost:
+        sieves.prepare(Blocks(database), ids, progress)
     if rebuilt:
         repaired.append(f"Renewed {rebuilt:,} derived rows that were missing, old or damaged.")
     if lost:
@@ -98,4 +103,5 @@ def _delete(database: Database, rows: Sequence[tuple[str, int]]) -> None:
         with database.transaction(write=True) as db:
             for table, sighting in rows:
                 db.execute(f"DELETE FROM {table} WHERE sighting = ?", (sighting,))
-            changed(db)
+                # The triggers then drop whatever was summed up from that row.
+                db.execute("UPDATE sightings SET box = box WHERE id = ?", (sighting,))

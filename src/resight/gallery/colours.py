@@ -1,6 +1,6 @@
 """What is derived from each stored crop: its tint, and its colour signature."""
 
-import sqlite3
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ import numpy as np
 from resight.appearance import colour, shortlist
 from resight.arrays import Floats, Picture
 from resight.gallery import views
-from resight.gallery.catalogue import JOINED
+from resight.gallery.catalogue import AMONG, JOINED
 from resight.gallery.database import Database
 
 
@@ -26,13 +26,17 @@ def refresh(database: Database, ids: Sequence[int] | None = None) -> int:
     )
 
 
-def camera_casts(db: sqlite3.Connection) -> dict[str, Floats]:
-    """Estimate each camera's colour cast from all its sightings."""
+def camera_casts(database: Database, ids: Sequence[int]) -> dict[str, Floats]:
+    """Estimate each camera's colour cast from these sightings."""
+    refresh(database, ids)
     tints = defaultdict(list)
-    for camera, tint in db.execute(
-        f"SELECT camera, tint FROM {JOINED} JOIN colours ON sighting = sightings.id"
-    ):
-        tints[camera].append(tint)
+    with database.transaction() as db:
+        for camera, tint in db.execute(
+            f"SELECT camera, tint FROM {JOINED} JOIN colours ON sighting = sightings.id "
+            f"WHERE sightings.id {AMONG}",
+            (json.dumps(ids),),
+        ):
+            tints[camera].append(tint)
     return {
         camera: colour.cast(np.frombuffer(b"".join(found), "<f4").reshape(-1, 2, 3))
         for camera, found in tints.items()

@@ -117,11 +117,6 @@ def insert(db: sqlite3.Connection, table: str, /, **row: object) -> int:
     return db.execute(query, list(row.values())).lastrowid or 0
 
 
-def changed(db: sqlite3.Connection) -> None:
-    """Tell every open gallery that something it may have fitted to has been changed in place."""
-    db.execute("UPDATE revision SET number = number + 1")
-
-
 def log(db: sqlite3.Connection, action: str, **detail: object) -> None:
     """Record a search, verdict, edit or erasure. The detail holds no picture or file name."""
     db.execute("INSERT INTO log VALUES (?, ?, ?)", (time.time(), action, json.dumps(detail)))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from resight.description.parser import Description
-from resight.gallery.database import Database
 from resight.gallery.memory import Memory
 from resight.gallery.query import Search
+from resight.gallery.scope import Scope
 from resight.records import Progress, Results
 from resight.salience.methods import METHODS, SHAPE_METHOD
 
@@ -23,7 +23,6 @@ class Method:
 
 
 def find(
-    database: Database,
     memory: Memory,
     search: Search,
     description: Description | None,
@@ -32,10 +31,6 @@ def find(
     progress: Progress | None,
 ) -> Results:
     """Rank a gallery's sightings."""
-    if method.name == SHAPE_METHOD:
-        from resight.gallery.outlined import find_outlined
-
-        return find_outlined(database, search, explain)
     if method.name in METHODS:
         from resight.gallery import fitted
         from resight.gallery.search import find as find_salient
@@ -43,21 +38,21 @@ def find(
         recipe = fitted.Recipe(method.name, method.mask, search.settings)
         with memory.lock:
             return find_salient(memory.fitted, search, recipe, explain, progress)
-    from resight.gallery import described
-
-    judged = (
-        described.judge(database, description, method.regressor, progress) if description else None
-    )
-    if judged and not (search.photos or search.like or any(search.verdicts.values())):
-        ruled_out = list(search.verdicts)
-        return described.find_described(
-            database, judged, search.keep, search.top, ruled_out, explain
-        )
     from resight.appearance.looks import look_at_all
-    from resight.gallery import recognition
+    from resight.gallery import described, outlined, recognising
+    from resight.gallery.judging import Judge
     from resight.people.own import own_model
 
-    model = own_model(method.model)
-    seen = look_at_all(search.photos, model) if search.photos else None  # Others need not wait.
-    with memory.lock:
-        return recognition.find(memory.recognition, search, seen, model, judged, explain, progress)
+    model, by_shape = own_model(method.model), method.name == SHAPE_METHOD
+    seen = look_at_all(search.photos, model) if search.photos and not by_shape else None
+    with memory.lock:  # Others need not wait for the network.
+        scope = Scope(memory.blocks, search.keep, search.asked)
+        if by_shape:
+            return outlined.find_outlined(scope, search, explain)
+        judge = None
+        if description:
+            judge = Judge(memory.norms, scope, description, method.regressor, progress)
+        if judge and not (search.photos or search.like or any(search.verdicts.values())):
+            return described.find_described(scope, judge, search.top, [*search.verdicts], explain)
+        state = memory.recognition
+        return recognising.find(state, scope, search, seen, model, judge, explain, progress)

@@ -52,7 +52,8 @@ class Fitted:
         if contents != self._contents:
             colours.refresh(self.database)
             with self.database.transaction() as db:
-                self._casts, self._contents = colours.camera_casts(db), contents
+                typical = catalogue.sample(db, catalogue.TYPICAL)
+            self._casts, self._contents = colours.camera_casts(self.database, typical), contents
 
     def fit(self, recipe: Recipe, grey: bool) -> None:
         """Fit the ranker, unless nothing that it depends on has changed."""

@@ -104,6 +104,7 @@ class Gallery:
         manifest: File | None = None,
         detector: File | None = None,
         restore: bool = False,
+        ray: str | None = None,
         progress: Progress | None = None,
     ) -> Added:
         """Add the people in videos and pictures. An unreadable file is skipped, and named.
@@ -119,17 +120,19 @@ class Gallery:
             manifest: a CSV file that gives them, with the headings file, camera and start.
             detector: an ONNX file of your own with YOLO's outputs, in place of DETR.
             restore: also add what ``forget`` has erased.
+            ray: the HOST:PORT of a Ray cluster to do the work, or "local" to start one.
             progress: told of the work done, in which a picture counts as 1.
         """
         located = crops or boxes is not None
         facts, form = check_add(located, masks, camera, start, pattern)
-        from resight.gallery import ingest, stills
+        from resight.gallery import ingest, reading
         from resight.people.detector import load_detector
 
-        load = partial(load_detector, detector)
-        job = stills.Job(masks, boxes, None if located or masks else load, restore)
+        load = partial(load_detector, detector and Path(detector).absolute())
+        job = reading.Job(masks, boxes, None if located or masks else load, restore)
         told = facts, None if manifest is None else Path(manifest), form
-        return ingest.add(self._database, flat(inputs, masks=masks), job, load, told, progress)
+        items = flat(inputs, masks=masks)
+        return ingest.add(self._database, items, job, load, told, ray, progress)
 
     def edit(
         self,
@@ -243,9 +246,7 @@ class Gallery:
         )
         search = query.Search(people, stored, keep, chosen, top, listed and max(listed, top), told)
         how = finding.Method(method, mask, regressor, model)
-        results = finding.find(
-            self._database, self._memory, search, description, how, path, progress
-        )
+        results = finding.find(self._memory, search, description, how, path, progress)
         if page:
             from resight.gallery.report import write_report
 
@@ -391,7 +392,7 @@ class Gallery:
         check_regressor(regressor)
         from resight.gallery import shapes
 
-        return shapes.load(self._database, [sighting_id(sighting)]).estimates(regressor).traits(0)
+        return shapes.load(self._database, [self.show(sighting).id]).estimates(regressor).traits(0)
 
     def stats(self, *, plot: File | None = None, regressor: str = "network") -> Stats:
         """Count what the gallery holds. With ``plot``, also draw its traits' ranges there."""
@@ -405,7 +406,7 @@ class Gallery:
             return counts
         from resight.gallery import shapes
 
-        traits = shapes.distributions(shapes.load(self._database), regressor, path)
+        traits = shapes.distributions(self._database, regressor, path)
         return replace(counts, traits=traits)
 
     def forget(

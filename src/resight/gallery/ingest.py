@@ -1,14 +1,18 @@
 """Adding any mix of videos, pictures and arrays to a gallery."""
 
-from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from resight.arrays import Grey, Picture
 from resight.errors import UsageError
-from resight.gallery import stills
+from resight.gallery import sieves, stills
+from resight.gallery.blocks import Blocks
+from resight.gallery.crew import Crew
 from resight.gallery.database import Database
+from resight.gallery.reading import Job
+from resight.gallery.schema import BLOCK
 from resight.gallery.storing import Tally
 from resight.media.arrays import check_mask, check_picture
 from resight.media.files import FOOTAGE_SUFFIXES, is_video
@@ -25,9 +29,10 @@ _VIDEO_UNIT = 20_000  # The bytes of a video that count as much progress as a pi
 def add(
     database: Database,
     inputs: Sequence[Any],
-    job: stills.Job,
+    job: Job,
     detector: Callable[[], Detector],
     told: tuple[Facts, Path | None, Pattern | None],
+    ray: str | None,
     progress: Progress | None,
 ) -> Added:
     """Store the people in each input. ``told``: the facts for all, a manifest and a pattern."""
@@ -44,24 +49,60 @@ def add(
         given = "a video was" if videos else f"{len(found)} were"
         raise UsageError(f"boxes belong to one picture, but {given} given")
 
-    weights = [_weight(path) for path, _ in videos]
-    report, done, total = progress or (lambda *_: None), 0, len(pictures) + sum(weights)
-    with closing(stills.add(database, pictures, job, tally)) as steps:
-        for done, _ in enumerate(steps, 1):
-            report(done, total)
-    for (path, facts), weight in zip(videos, weights, strict=True):
-        from resight.gallery import recordings
-
-        try:
-            with closing(
-                recordings.add(database, path, facts, detector, job.restore, tally)
-            ) as shares:
-                for share in shares:
-                    report(done + int(share * weight), total)
-        except UnreadableError as error:
-            tally.skipped.append(Skipped(error.path, error.cause))
-        report(done := done + weight, total)
+    weights = {path: _weight(path) for path, _ in videos}
+    report, done = progress or (lambda *_: None), 0
+    total = len(pictures) + sum(weights[path] for path, _ in videos)
+    with _crew(ray) as crew:
+        with closing(stills.add(database, pictures, job, crew, tally)) as steps:
+            for done, _ in enumerate(steps, 1):
+                report(done, total)
+        with closing(_add_videos(database, videos, detector, job.restore, crew, tally)) as shares:
+            for path, share in shares:
+                report(done + int((1 if share is None else share) * weights[path]), total)
+                done += weights[path] * (share is None)
+    if done < total:  # Some could not be read.
+        report(total, total)
+    if tally.sightings and (min(tally.sightings) - 1) // BLOCK < max(tally.sightings) // BLOCK:
+        sieves.prepare(Blocks(database), tally.sightings)
     return tally.result()
+
+
+def _crew(ray: str | None) -> AbstractContextManager[Crew]:
+    if ray is None:
+        return nullcontext(Crew())
+    from resight.gallery.cluster import connected
+
+    return connected(ray)
+
+
+def _add_videos(
+    database: Database,
+    videos: Sequence[tuple[Path, Facts]],
+    detector: Callable[[], Detector],
+    restore: bool,
+    crew: Crew,
+    tally: Tally,
+) -> Generator[tuple[Path, float | None], None, None]:
+    """Yield each video with the share of it that is done, and at its end with None."""
+    if not videos:
+        return
+    from resight.gallery import recordings, watching
+
+    def reels() -> Iterator[watching.Reel]:
+        for path, facts in videos:
+            try:
+                yield recordings.plan(database, path, facts, detector, restore)
+            except UnreadableError as error:
+                tally.skipped.append(Skipped(path, error.cause))
+
+    for reel, instalments in crew.follow(watching.watch, reels()):
+        try:
+            with closing(instalments):
+                for share in recordings.add(database, reel.origin, instalments, restore, tally):
+                    yield reel.path, share
+        except UnreadableError as error:
+            tally.skipped.append(Skipped(reel.path, error.cause))
+        yield reel.path, None
 
 
 def _with_facts(

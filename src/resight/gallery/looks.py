@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from resight.appearance.adaptation import unit
+from resight.appearance.adaptation import People, unit
 from resight.appearance.looks import CLOTHES, DETAIL, GIST, Look, look_at, pooled
 from resight.arrays import Floats, Indices
-from resight.gallery import views
+from resight.gallery import catalogue, views
 from resight.gallery.catalogue import among
 from resight.gallery.database import Database
 from resight.models import PERSON_FILE, version
@@ -43,20 +44,15 @@ def refresh(
     return views.refresh(database, "looks", current(), derive, progress, ids)
 
 
-def load(
-    database: Database, column: str, ids: Sequence[int] | None = None
-) -> tuple[Indices, "np.recarray"]:
-    """Fetch one record of every crop, or of those of these that exist, in order of id."""
+def load(database: Database, column: str, ids: Sequence[int]) -> tuple[Indices, "np.recarray"]:
+    """Fetch one record of each of these crops that exists, in order of id."""
     found, blob = _fetch(database, "looks", column, current(), ids)
     return found, np.frombuffer(blob, _KINDS[column]).view(np.recarray)
 
 
 def aligned(database: Database, column: str, ids: Indices) -> "np.recarray":
     """Fetch one record for each of these sightings, in their order; blank where there is none."""
-    found, records = load(database, column, ids.tolist())
-    wanted, there = np.zeros(len(ids), records.dtype), np.isin(ids, found)
-    wanted[there] = records[found.searchsorted(ids[there])]
-    return wanted.view(np.recarray)
+    return _in_order(ids, *load(database, column, ids.tolist())).view(np.recarray)
 
 
 def drifts(database: Database, ids: Indices) -> Floats:
@@ -65,24 +61,40 @@ def drifts(database: Database, ids: Indices) -> Floats:
     return np.frombuffer(blob, "<f2").reshape(-1, LENGTH).astype(np.float32)
 
 
-def own_embeddings(
-    database: Database, model: OwnModel, progress: Progress | None
-) -> tuple[Indices, Floats]:
-    """Give every crop's embedding by a user's model. The gallery keeps the last such model's."""
+def people(
+    database: Database, ids: Indices, model: OwnModel | None, progress: Progress | None = None
+) -> People:
+    """Give these sightings' embeddings, or a user's model's, rebuilding any that are old.
+
+    A silhouette's is blank. The gallery keeps those of the last such model.
+    """
+    refresh(database, progress, listed := ids.tolist())
+    gists = aligned(database, "gist", ids)
+    with database.transaction() as db:
+        cameras = np.array(catalogue.cameras(db, listed), str)
+    if not model:
+        return People(gists.embedding.astype(np.float32), gists.grey, cameras)
 
     def derive(_: int, kept: list[views.View]) -> views.Derived:
         vectors = [model(view.person()) for view in kept]
         return model.version, unit(np.sum(vectors, axis=0)).astype("<f2").tobytes()
 
-    views.refresh(database, "embeddings", model.version, derive, progress)
-    found, blob = _fetch(database, "embeddings", "vector", model.version, None)
-    return found, np.frombuffer(blob, "<f2").reshape(len(found), -1 if blob else 0).astype(
-        np.float32
-    )
+    views.refresh(database, "embeddings", model.version, derive, progress, listed)
+    found, blob = _fetch(database, "embeddings", "vector", model.version, listed)
+    vectors = _in_order(ids, found, np.frombuffer(blob, "<f2").reshape(-1, model.length))
+    return People(vectors.astype(np.float32), gists.grey, cameras)
+
+
+def _in_order(ids: Indices, found: Indices, rows: NDArray[Any]) -> NDArray[Any]:
+    if np.array_equal(ids, found):
+        return rows
+    wanted, there = np.zeros((len(ids), *rows.shape[1:]), rows.dtype), np.isin(ids, found)
+    wanted[there] = rows[found.searchsorted(ids[there])]
+    return wanted
 
 
 def _fetch(
-    database: Database, table: views.Table, column: str, made_by: str, ids: Sequence[int] | None
+    database: Database, table: views.Table, column: str, made_by: str, ids: Sequence[int]
 ) -> tuple[Indices, bytes]:
     wanted, listed = among("sighting", ids)
     with database.transaction() as db:

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 from resight.gallery.database import Database
 
 if TYPE_CHECKING:
+    from resight.gallery.blocks import Blocks
     from resight.gallery.fitted import Fitted
+    from resight.gallery.judging import Norms
     from resight.gallery.recognition import Recognition
 
 
@@ -35,7 +37,21 @@ class Memory:
 
         return Recognition(self._database)
 
+    @cached_property
+    def norms(self) -> "Norms":
+        """That of descriptions."""
+        from resight.gallery.judging import Norms
+
+        return Norms(self._database)
+
+    @cached_property
+    def blocks(self) -> "Blocks":
+        """The summaries that those two sift by."""
+        from resight.gallery.blocks import Blocks
+
+        return Blocks(self._database)
+
     def clear(self) -> None:
-        """Drop both."""
-        for name in ("fitted", "recognition"):
+        """Drop all of it."""
+        for name in ("fitted", "recognition", "norms", "blocks"):
             vars(self).pop(name, None)

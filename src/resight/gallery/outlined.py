@@ -8,6 +8,7 @@ from resight.errors import UsageError
 from resight.gallery import catalogue, shapes
 from resight.gallery.database import Database
 from resight.gallery.query import Search
+from resight.gallery.scope import Scope
 from resight.measuring import describe, describe_queries
 from resight.records import Match, Results
 from resight.salience.methods import SHAPE_METHOD
@@ -15,10 +16,14 @@ from resight.shape.matching import differences, shape_scores, worded
 from resight.shape.support import FEWEST_PIXELS
 
 
-def find_outlined(database: Database, search: Search, explain: Path | None) -> Results:
+def find_outlined(scope: Scope, search: Search, explain: Path | None) -> Results:
     """Rank the silhouettes by shape context, with Hungarian assignment."""
     masks, like, keep = search.photos, search.like, search.keep
-    stored, covers = shapes.load(database), [*masks, *shapes.figures(database, like)]
+    database, undated = scope.database, scope.undated
+    stored = shapes.load(
+        database, np.setdiff1d(scope.roll.ids[scope.passed], like).astype(int).tolist()
+    )
+    covers = [*masks, *shapes.figures(database, like)]
     readings, queries = describe_queries(covers)
     if (readings.pixels < FEWEST_PIXELS).any():
         raise UsageError(f"a query silhouette must be at least {FEWEST_PIXELS} pixels tall")
@@ -27,12 +32,9 @@ def find_outlined(database: Database, search: Search, explain: Path | None) -> R
         notes.append(
             "A query silhouette is not one whole, upright person, so its matches are weak."
         )
-    with database.transaction() as db:
-        _, undated = keep.count(db)
-        passed = np.isin(stored.ids, keep.ids(db)) & ~np.isin(stored.ids, like)
-    if left_out := np.count_nonzero(passed & (stored.readings.pixels == 0)):
+    passed = stored.readings.pixels > 0
+    if left_out := np.count_nonzero(~passed):
         notes.append(f"Left out {left_out:,} sightings that have no silhouette.")
-    passed &= stored.readings.pixels > 0
     ids, outlines = stored.ids[passed], stored.outlines[passed]
 
     scores = shape_scores(queries, outlines, search.shortlist)

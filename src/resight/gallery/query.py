@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from resight.arrays import Grey, Picture, resize
 from resight.errors import InputError, SeveralPeopleError, UsageError
+from resight.gallery.blocks import TURNS
 from resight.gallery.catalogue import Filter
 from resight.gallery.views import View
 from resight.measuring import silhouette_in
@@ -20,9 +20,6 @@ from resight.media.pictures import read_picture
 from resight.people.detector import Detector
 from resight.records import Box
 from resight.salience.settings import Settings
-
-TURNS = count(1)
-"""Puts this process's searches and fits in order of time."""
 
 
 @dataclass(frozen=True)

@@ -3,32 +3,25 @@
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Hashable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from resight.gallery.database import Database, changed, insert
+from resight.gallery.database import Database, insert
 from resight.gallery.erasure import erase_empty
-from resight.gallery.sources import Origin
-from resight.gallery.storing import Portrayal, Tally, sighting_digest
-from resight.gallery.views import View
-from resight.media.arrays import clip_boxes
+from resight.gallery.sources import Origin, progress_of
+from resight.gallery.storing import Tally, sighting_digest
+from resight.gallery.watching import Instalment, Passage, Reel
 from resight.media.files import content_digest
 from resight.media.naming import Facts
 from resight.media.pictures import UnreadableError
 from resight.media.video import Video
-from resight.parallel import ahead, single_threaded_blas
 from resight.people.detector import Detector
 from resight.tracking.paths import POINT, Points, agreement, boxes_at, united
-from resight.tracking.scanning import STEP, scan, ticks
-from resight.tracking.tracker import Tracker
-from resight.tracking.tracks import Track
 
 _COMMIT_SECONDS = 3  # Between saves of the position alone
-_RUN_UP = 1.0  # Seconds before its position, from which a video is resumed
 _SAME, _BARRED = 0.5, 0.35  # The agreement from which a track is a stored one, or an erased one
 
 
@@ -38,41 +31,40 @@ class _Known(NamedTuple):
     points: Points
 
 
-def add(
-    database: Database,
-    path: Path,
-    given: Facts,
-    detector: Callable[[], Detector],
-    restore: bool,
-    tally: Tally,
-) -> Generator[float, None, None]:
-    """Store the people in whatever has not been searched of a video, and yield the share done."""
-    with Video(path) as video, single_threaded_blas():
+def plan(
+    database: Database, path: Path, given: Facts, detector: Callable[[], Detector], restore: bool
+) -> Reel:
+    """Find how much of a video has yet to be searched."""
+    with Video(path) as video:
         try:
             origin = Origin.of(content_digest(path), path, given, video.started)
         except OSError as error:
             raise UnreadableError(path, str(error.strerror)) from error
-        with database.transaction(write=restore) as db:
-            if restore:
-                db.execute(
-                    "UPDATE sources SET position = 0, complete = 0 WHERE digest = ?",
-                    (origin.digest,),
-                )
-            position, complete = origin.progress(db)
-        writer, before = _Writer(database, origin, video, restore, tally), len(tally.sightings)
-        barred = tally.forgotten
-        if not complete:
-            tracker, saved = Tracker(), time.monotonic()
-            frames = video.frames(STEP, max(0, position - _RUN_UP))
-            with closing(ahead(ticks(frames))) as groups:
-                for glance in scan(groups, detector()):
-                    if (
-                        tracks := tracker.add(glance)
-                    ) or time.monotonic() > saved + _COMMIT_SECONDS:
-                        writer.save(tracks, tracker.position, complete=False)
-                        saved = time.monotonic()
-                    yield min(glance.times[-1] / video.duration, 1) if video.duration else 0
-            writer.save(tracker.finish(), video.read, complete=True)
+    with database.transaction(write=restore) as db:
+        if restore:
+            query = "UPDATE sources SET position = 0, complete = 0 WHERE digest = ?"
+            db.execute(query, (origin.digest,))
+        position, complete = progress_of(db, origin.digest)
+    return Reel(path, Path.cwd(), origin, None if complete else position, detector)
+
+
+def add(
+    database: Database,
+    origin: Origin,
+    instalments: Iterator[Instalment],
+    restore: bool,
+    tally: Tally,
+) -> Generator[float, None, None]:
+    """Store a video's people as they are found, and yield the share done."""
+    writer, saved = _Writer(database, origin, restore, tally), time.monotonic()
+    before, barred = len(tally.sightings), tally.forgotten
+    with database.transaction() as db:
+        _, complete = progress_of(db, origin.digest)  # A copy of it may have come first.
+    for part in () if complete else instalments:
+        if part.passages or part.complete or time.monotonic() > saved + _COMMIT_SECONDS:
+            writer.save(part)
+            saved = time.monotonic()
+        yield min(part.reached / part.duration, 1) if part.duration else 0
     with database.transaction(write=True) as db:
         if tally.forgotten > barred:  # If it shows only erased people, nothing of it is kept.
             erase_empty(db, [origin.keep(db)], [], None)
@@ -84,31 +76,24 @@ def add(
 class _Writer:
     """Stores tracks. One that an earlier ``add`` has stored or begun is lengthened instead."""
 
-    def __init__(
-        self, database: Database, origin: Origin, video: Video, restore: bool, tally: Tally
-    ) -> None:
-        self._database, self._origin, self._video = database, origin, video
-        self._restore, self._tally = restore, tally
-        self._going: dict[object, int] = {}  # The sightings of the tracks that go on
+    def __init__(self, database: Database, origin: Origin, restore: bool, tally: Tally) -> None:
+        self._database, self._origin, self._restore, self._tally = database, origin, restore, tally
+        self._going: dict[Hashable, int] = {}  # The sightings of the tracks that go on
         self._made: set[int] = set()
 
-    def save(self, tracks: Sequence[Track], position: float, *, complete: bool) -> None:
-        """Commit tracks, together with the time before which there are no others."""
-        tracks = sorted(tracks, key=lambda track: track.points["time"][0])
-        portrayals = [Portrayal.of(_views(track)) if track.sure else None for track in tracks]
-        video = self._video
+    def save(self, part: Instalment) -> None:
+        """Commit tracks, together with the position to resume from."""
         with self._database.transaction(write=True) as db:
             source = self._origin.keep(db)
-            for track, portrayal in zip(tracks, portrayals, strict=True):
-                self._store(db, source, track, portrayal)
-            length = video.read + 1 / video.rate if complete else video.duration
+            for track in part.passages:
+                self._store(db, source, track)
             db.execute(
                 "UPDATE sources SET position = max(position, ?), complete = max(complete, ?), "
                 "duration = iif(complete, duration, ?), damage = coalesce(damage, ?) WHERE id = ?",
-                (position, complete, length, video.damage, source),
+                (part.position, part.complete, part.duration, part.damage, source),
             )
 
-    def _closest(self, db: sqlite3.Connection, source: int, track: Track) -> _Known | None:
+    def _closest(self, db: sqlite3.Connection, source: int, track: Passage) -> _Known | None:
         """Find the stored or erased track that this one is."""
         (first, last), own = _span(track.points), self._going.pop(track.key, None)
         rows = db.execute(
@@ -130,21 +115,18 @@ class _Writer:
                 best, closest = agreed, known
         return closest
 
-    def _store(
-        self, db: sqlite3.Connection, source: int, track: Track, portrayal: Portrayal | None
-    ) -> None:
-        known = self._closest(db, source, track)
+    def _store(self, db: sqlite3.Connection, source: int, track: Passage) -> None:
+        known, portrayal, shown = self._closest(db, source, track), track.portrayal, track.shown
         points = united(known.points, track.points) if known else track.points
         if known and known.erased:
             if not self._restore:  # The bar grows to cover whatever comes of the track later.
-                self._tally.forgotten += track.complete and track.sure
+                self._tally.forgotten += track.complete and bool(portrayal)
                 query = "UPDATE forgotten SET start = ?, end = ?, points = ? WHERE rowid = ?"
                 db.execute(query, (*_span(points), points.tobytes(), known.number))
                 return
             if portrayal:
                 db.execute("DELETE FROM forgotten WHERE rowid = ?", (known.number,))
             known, points = None, track.points
-        shown = track.glimpses[0].number
         left, top, right, bottom = map(round, boxes_at(points, np.array(shown)).tolist())
         box = left, top, right, bottom
         if known:
@@ -171,17 +153,9 @@ class _Writer:
             db.execute("UPDATE sightings SET box = ? WHERE id = ?", (json.dumps(box), sighting))
             db.execute("UPDATE tracks SET shown = ? WHERE sighting = ?", (shown, sighting))
             portrayal.store(db, sighting)
-            changed(db)
         if not track.complete:
             self._going[track.key] = sighting
 
 
 def _span(points: Points) -> tuple[float, float]:
     return round(float(points["time"][0]), 3), round(float(points["time"][-1]), 3)
-
-
-def _views(track: Track) -> list[View]:
-    return [
-        View.of(glimpse.pixels, clip_boxes(glimpse.box, glimpse.pixels.shape)[0], lossy=True)
-        for glimpse in track.glimpses
-    ]

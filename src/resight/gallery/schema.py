@@ -12,9 +12,12 @@ MIGRATIONS: list[Callable[[sqlite3.Connection], object]] = []
 
 FACTS = (
     *("sources", "sightings", "tracks", "views", "verdicts"),
-    *("forgotten", "discarded", "revision", "log", "sqlite_sequence"),
+    *("forgotten", "discarded", "log", "sqlite_sequence"),
 )
 """The tables that cannot be rebuilt from others."""
+
+BLOCK = 4096
+"""The ids in one block of summaries. It is part of the format."""
 
 _APPLICATION = int.from_bytes(b"RSGT")
 
@@ -99,11 +102,33 @@ CREATE INDEX verdicts_by_second ON verdicts (second);
 CREATE TABLE forgotten (source BLOB NOT NULL, box TEXT, start REAL, end REAL, points BLOB);
 CREATE INDEX forgotten_by_source ON forgotten (source, end);
 CREATE TABLE discarded (path BLOB NOT NULL);
-CREATE TABLE revision (number INTEGER NOT NULL);
-INSERT INTO revision VALUES (0);
+CREATE TABLE stamps (block INTEGER PRIMARY KEY, stamp INTEGER NOT NULL);
+CREATE TABLE blocks (
+    block INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    version TEXT NOT NULL,
+    data BLOB NOT NULL,
+    PRIMARY KEY (block, kind)
+);
 CREATE TABLE log (time REAL NOT NULL, action TEXT NOT NULL, detail TEXT NOT NULL);
 PRAGMA application_id = {_APPLICATION}
 """
+_TRIGGERS = [
+    *(
+        f"""CREATE TRIGGER sighting_{event.lower()} AFTER {event} ON sightings BEGIN
+            INSERT INTO stamps VALUES ({row}.id / {BLOCK}, random())
+                ON CONFLICT DO UPDATE SET stamp = random();
+            DELETE FROM blocks WHERE block = {row}.id / {BLOCK};
+        END"""
+        for event, row in (("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old"))
+    ),
+    f"""CREATE TRIGGER source_update AFTER UPDATE OF camera, started ON sources BEGIN
+        UPDATE stamps SET stamp = random()
+            WHERE block IN (SELECT id / {BLOCK} FROM sightings WHERE source = new.id);
+        DELETE FROM blocks WHERE kind = 'roll'
+            AND block IN (SELECT id / {BLOCK} FROM sightings WHERE source = new.id);
+    END""",
+]
 
 
 def is_current(db: sqlite3.Connection, file: Path) -> bool:
@@ -123,7 +148,7 @@ def bring_up(db: sqlite3.Connection) -> None:
         for step in MIGRATIONS[found - 1 :]:
             step(db)
     else:
-        for statement in _SCHEMA.split(";"):
+        for statement in (*_SCHEMA.split(";"), *_TRIGGERS):
             db.execute(statement)
     db.execute(f"PRAGMA user_version = {1 + len(MIGRATIONS)}")
 

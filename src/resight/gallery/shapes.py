@@ -1,5 +1,6 @@
 """What is derived from each sighting's silhouette, and its distribution in the gallery."""
 
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from resight.appearance.looks import look_at
 from resight.arrays import Floats, Grey, Indices
 from resight.errors import UsageError
 from resight.gallery import looks, views
-from resight.gallery.catalogue import among, require
+from resight.gallery.catalogue import TYPICAL, require, sample
 from resight.gallery.database import Database
 from resight.measuring import describe, estimate, figure_of
 from resight.models import TRAITS_FILE, version
@@ -28,7 +29,7 @@ _OUTLINE = np.dtype(("<f4", (POINTS, 2)))
 
 @dataclass(frozen=True)
 class Shapes:
-    """Sightings in order of id. One that has no silhouette has a reading of no pixels."""
+    """Sightings in the order asked for. One that has no silhouette has a reading of no pixels."""
 
     ids: Indices
     readings: "np.recarray"
@@ -46,9 +47,9 @@ def derive(kept: Sequence[views.View], covers: Sequence[Grey] | None) -> views.D
         with suppress(NoSilhouetteError):
             found.append(_figure(view, covers[i] if covers else None))
     if not found:
-        return _version(), bytes(READING.itemsize), bytes(_OUTLINE.itemsize)
+        return current(), bytes(READING.itemsize), bytes(_OUTLINE.itemsize)
     readings, outlines = describe(found, segmented=covers is not None)
-    return _version(), pooled(readings).tobytes(), outlines[0].astype("<f4").tobytes()
+    return current(), pooled(readings).tobytes(), outlines[0].astype("<f4").tobytes()
 
 
 def figures(database: Database, ids: Sequence[int]) -> list[Grey]:
@@ -77,22 +78,17 @@ def refresh(
         others = [look_at(view.person()).cover for view in kept[1:]]
         return derive(kept[:1], None) if best is None else derive(kept, [best, *others])
 
-    return views.refresh(database, "shapes", _version(), derived, progress, ids)
+    return views.refresh(database, "shapes", current(), derived, progress, ids)
 
 
-def load(
-    database: Database, ids: Sequence[int] | None = None, progress: Progress | None = None
-) -> Shapes:
-    """Fetch these sightings' shapes, or all, first rebuilding any that other weights made."""
+def load(database: Database, ids: Sequence[int], progress: Progress | None = None) -> Shapes:
+    """Fetch these sightings' shapes, first rebuilding any that other weights made."""
     refresh(database, progress, ids)
     with database.transaction() as db:
-        require(db, ids or [])
-        wanted, listed = among("id", ids)
         rows = db.execute(
-            "SELECT id, coalesce(reading, zeroblob(?)), coalesce(outline, zeroblob(?)) "
-            f"FROM sightings LEFT JOIN shapes ON sighting = id AND version = ? "
-            f"WHERE {wanted} ORDER BY id",
-            (READING.itemsize, _OUTLINE.itemsize, _version(), *listed),
+            "SELECT value, coalesce(reading, zeroblob(?)), coalesce(outline, zeroblob(?)) "
+            "FROM json_each(?) LEFT JOIN shapes ON sighting = value AND version = ?",
+            (READING.itemsize, _OUTLINE.itemsize, json.dumps(ids), current()),
         ).fetchall()
     readings, outlines = (b"".join(row[i] for row in rows) for i in (1, 2))
     return Shapes(
@@ -102,9 +98,11 @@ def load(
     )
 
 
-def distributions(shapes: Shapes, regressor: str, plot: Path | None) -> dict[str, Distribution]:
-    """Summarise each trait that any sighting supports, and draw them if there is a path."""
-    columns = np.exp(shapes.estimates(regressor).logs.T)
+def distributions(database: Database, regressor: str, plot: Path | None) -> dict[str, Distribution]:
+    """Summarise each trait that typical sightings support, and draw them if there is a path."""
+    with database.transaction() as db:
+        typical = sample(db, TYPICAL, silhouettes=True)
+    columns = np.exp(load(database, typical).estimates(regressor).logs.T)
     values = {name: column[~np.isnan(column)] for name, column in zip(TRAITS, columns, strict=True)}
     if plot:
         from resight.drawing.shapes import draw_distributions
@@ -125,5 +123,6 @@ def _cover(database: Database, number: int) -> Grey | None:
     return next(iter(looks.load(database, "detail", [number])[1].cover), None)
 
 
-def _version() -> str:
+def current() -> str:
+    """Name the code and the weights that make rows now."""
     return f"{_CODE}-{version(TRAITS_FILE)}-{looks.current()}"

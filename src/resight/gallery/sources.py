@@ -13,7 +13,7 @@ from typing import Self
 
 from resight.errors import GalleryError, UsageError
 from resight.gallery.catalogue import AMONG, all_of, among, local, memberships, require_cameras
-from resight.gallery.database import Database, changed, insert, log, stored_path, stored_text
+from resight.gallery.database import Database, insert, log, stored_path, stored_text
 from resight.media.files import FOOTAGE_SUFFIXES, content_digest, pictures_in
 from resight.media.naming import Facts
 from resight.records import Source
@@ -68,11 +68,12 @@ class Origin:
         other_camera = self.given.camera and self.camera != stored.camera
         return bool(other_camera or (self.given.start and local(self.started) != stored.time))
 
-    def progress(self, db: sqlite3.Connection) -> tuple[float, bool]:
-        """Give the seconds of it that have been searched for people, and whether that is all."""
-        query = "SELECT position, complete FROM sources WHERE digest = ?"
-        position, complete = db.execute(query, (self.digest,)).fetchone() or (0, False)
-        return position, bool(complete)
+
+def progress_of(db: sqlite3.Connection, digest: bytes) -> tuple[float, bool]:
+    """Give the seconds of a source that have been searched for people, and whether that is all."""
+    query = "SELECT position, complete FROM sources WHERE digest = ?"
+    position, complete = db.execute(query, (digest,)).fetchone() or (0, False)
+    return position, bool(complete)
 
 
 def listed(db: sqlite3.Connection, ids: Sequence[int] | None = None) -> list[Source]:
@@ -185,5 +186,4 @@ def edit(
             db.execute(query, (parse_time(moment).timestamp(), number))
     seconds = start and start.timestamp(), (shift and shift.total_seconds()) or None
     log(db, "edit", sources=ids, camera=camera, start=seconds[0], shift=seconds[1])
-    changed(db)
     return listed(db, ids)

@@ -4,124 +4,90 @@ import hashlib
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 
-from numpy.typing import ArrayLike
-
 from resight.arrays import Picture
+from resight.gallery.crew import Crew
 from resight.gallery.database import Database, insert
 from resight.gallery.erasure import admit
-from resight.gallery.sources import Origin
-from resight.gallery.storing import Portrayal, Tally, sighting_digest
-from resight.gallery.views import View
-from resight.measuring import silhouette_in
-from resight.media.arrays import clip_boxes
+from resight.gallery.reading import Job, Read, Still, read_still
+from resight.gallery.sources import Origin, progress_of
+from resight.gallery.storing import Tally, sighting_digest
 from resight.media.files import content_digest
 from resight.media.naming import Facts
-from resight.media.pictures import UnreadableError, read_picture
-from resight.parallel import stream
-from resight.people.detector import Detector
 from resight.records import Box, Skipped
 
 _COMMIT_SECONDS = 0.5  # The most work that an interruption loses
 
 
-@dataclass(frozen=True)
-class Job:
-    """How to take pictures.
-
-    Attributes:
-        masks: each is one silhouette.
-        boxes: where the people are, if the caller knows.
-        detector: loads what finds the people in a scene; None if no picture is one.
-        restore: also add what has been erased.
-    """
-
-    masks: bool
-    boxes: ArrayLike | None
-    detector: Callable[[], Detector] | None
-    restore: bool
-
-
-@dataclass(frozen=True)
-class _Still:
-    """A picture, ready to be stored. Somebody whom the gallery already had has no portrayal."""
-
-    origin: Origin
-    people: dict[Box, Portrayal | None]
-
-
 def add(
-    database: Database, items: Sequence[tuple[Path | Picture, Facts]], job: Job, tally: Tally
+    database: Database,
+    items: Sequence[tuple[Path | Picture, Facts]],
+    job: Job,
+    crew: Crew,
+    tally: Tally,
 ) -> Generator[None, None, None]:
     """Store each picture's people, and yield after each."""
+    sent: deque[tuple[bytes, Path | None, Facts]] = deque()
+    waiting: list[tuple[Origin, Read]] = []
 
-    def prepare(given: tuple[Path | Picture, Facts]) -> _Still | Skipped:
-        try:
-            return _prepare(database, *given, job)
-        except UnreadableError as error:
-            return Skipped(error.path, error.cause)
-        except OSError as error:  # The file went away after it was decoded.
-            return Skipped(Path(str(given[0])), str(error.strerror))
+    def stills() -> Iterator[Still]:
+        for item, given in items:
+            try:
+                digest = _digest(item, given)
+            except OSError as error:
+                tally.skipped.append(Skipped(Path(str(item)), str(error.strerror)))
+                continue
+            with database.transaction() as db:
+                known, (_, searched) = _boxes(db, digest, job), progress_of(db, digest)
+            file = item if isinstance(item, Path) else None
+            sent.append((digest, file, given))
+            yield Still(file.absolute() if file else item, digest, job, known, searched)
 
-    waiting: list[_Still] = []
+    def commit() -> float:
+        with database.transaction(write=True) as db:
+            for origin, read in waiting:
+                _store(db, origin, read, job, tally)
+        waiting.clear()
+        return time.monotonic()
+
     committed = time.monotonic()
-    for done, result in enumerate(stream(prepare, items), 1):
-        if isinstance(result, Skipped):
-            tally.skipped.append(result)
+    for read in crew.each(read_still, stills()):
+        digest, file, given = sent.popleft()
+        if file and read.fault:
+            tally.skipped.append(Skipped(file, read.fault))
         else:
-            waiting.append(result)
-        if done == len(items) or time.monotonic() - committed > _COMMIT_SECONDS:
-            with database.transaction(write=True) as db:
-                for still in waiting:
-                    _store(db, still, job, tally)
-            waiting, committed = [], time.monotonic()
+            waiting.append((Origin.of(digest, file, given, read.taken), read))
+        if time.monotonic() - committed > _COMMIT_SECONDS:
+            committed = commit()
         yield
+    if waiting:
+        commit()
 
 
-def _prepare(database: Database, item: Path | Picture, given: Facts, job: Job) -> _Still:
+def _digest(item: Path | Picture, given: Facts) -> bytes:
     if isinstance(item, Path):
-        photo = read_picture(item, grey=job.masks)
-        pixels, origin = photo.pixels, Origin.of(content_digest(item), item, given, photo.taken)
-    else:
-        # A still scene gives equal frames, so an array's camera and time are part of what it is.
-        facts = json.dumps([item.shape, given.camera, given.start and given.start.timestamp()])
-        digest = hashlib.sha256(hashlib.sha256(item.data).digest() + facts.encode()).digest()
-        pixels, origin = item, Origin.of(digest, None, given, None)
-    with database.transaction() as db:
-        known, (_, searched) = _boxes(db, origin, job), origin.progress(db)
-    if job.masks:
-        figure = silhouette_in(item, pixels)
-        views = {figure.box: View.of_silhouette(figure.cover)}
-    elif job.detector and searched and not job.restore:
-        return _Still(origin, dict.fromkeys(known))
-    else:
-        boxes = job.detector().in_photo(pixels)[:, :4] if job.detector else job.boxes
-        whole = [(0, 0, pixels.shape[1], pixels.shape[0])]
-        chosen = whole if boxes is None else clip_boxes(boxes, pixels.shape)
-        views = {box: View.of(pixels, box) for box in chosen}
-    people = {
-        box: None if box in known else Portrayal.of([view], silhouette=job.masks)
-        for box, view in views.items()
-    }
-    return _Still(origin, people)
+        return content_digest(item)
+    # A still scene gives equal frames, so an array's camera and time are part of what it is.
+    facts = json.dumps([item.shape, given.camera, given.start and given.start.timestamp()])
+    return hashlib.sha256(hashlib.sha256(item.data).digest() + facts.encode()).digest()
 
 
-def _boxes(db: sqlite3.Connection, origin: Origin, job: Job) -> set[Box]:
+def _boxes(db: sqlite3.Connection, digest: bytes, job: Job) -> set[Box]:
     """Give the boxes that the gallery has of a picture."""
     rows = db.execute(
         "SELECT box FROM sightings WHERE silhouette = ? "
         "AND source = (SELECT id FROM sources WHERE digest = ?)",
-        (job.masks, origin.digest),
+        (job.masks, digest),
     )
     return {tuple(json.loads(box)) for (box,) in rows}
 
 
-def _store(db: sqlite3.Connection, still: _Still, job: Job, tally: Tally) -> None:
-    origin, known = still.origin, _boxes(db, still.origin, job)
-    for box, portrayal in still.people.items():
+def _store(db: sqlite3.Connection, origin: Origin, read: Read, job: Job, tally: Tally) -> None:
+    known = _boxes(db, origin.digest, job)
+    for box, portrayal in read.people.items():
         if box in known:
             tally.known += 1
         elif not (portrayal and admit(db, origin.digest, box, restore=job.restore)):
@@ -137,6 +103,6 @@ def _store(db: sqlite3.Connection, still: _Still, job: Job, tally: Tally) -> Non
             )
             portrayal.store(db, sighting)
             tally.sightings.append(sighting)
-    if job.detector and (number := origin.find(db) if still.people else origin.keep(db)):
+    if job.detector and (number := origin.find(db) if read.people else origin.keep(db)):
         db.execute("UPDATE sources SET complete = 1 WHERE id = ?", (number,))
     tally.took(db, origin)

@@ -35,6 +35,9 @@ class UnreadableError(InputError):
         super().__init__(f"{path}: {cause}")
         self.path, self.cause = path, cause
 
+    def __reduce__(self) -> tuple[type, tuple[Path, str]]:
+        return type(self), (self.path, self.cause)
+
 
 @dataclass(frozen=True)
 class Photo:

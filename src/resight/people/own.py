@@ -20,6 +20,7 @@ class OwnModel:
 
     Attributes:
         version: names the file by its content.
+        length: that of its vectors.
     """
 
     def __init__(self, path: Path, version: str) -> None:
@@ -27,6 +28,7 @@ class OwnModel:
 
         self._path, self._graph, self.version = path, Graph(path), version
         self._shape, self._type = self._graph.picture_input(_USUAL)
+        self.length = len(self(np.full((*_USUAL, 3), 128, np.uint8)))
 
     def __call__(self, crop: Picture) -> Floats:
         """Give a crop's embedding, at unit length."""

@@ -1,6 +1,6 @@
 """One person's way through the picture, while it is being pieced together and when it is done."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -33,7 +33,7 @@ class Track:
     points: Points
     glimpses: Sequence[Glimpse]
     complete: bool
-    key: object
+    key: Hashable
     sure: bool
 
 
@@ -98,7 +98,7 @@ class Piece:
             (moments[::-1], person.before.backwards) if person.before else None
         )
         self.after: Way | None = None
-        self.key, self.since = object(), list[list[float]]()
+        self.key, self.since = tuple(self.rows[0]), list[list[float]]()
         self.pictures = [(person.glimpse, person.colours)] if person.glimpse else []
         self.best, self.new = person.score, person.new or 0
         adds = 1 if person.new is None else min(1, 0.2 + person.new / 0.4)
