@@ -149,7 +149,6 @@ def colours():
 
 
 def speed():
-    """The peer needs ``pip install transformers`` beside the train extra."""
     import torch
     from transformers import AutoModel
 

@@ -95,7 +95,7 @@ def browse(site):
             SELECT i, 1000 + i % 1000, randomblob(32), '[0, 0, 48, 128]', 0,
                 i % 3593, i % 3593 + 5 FROM n;
             {numbers.format(100_999)} INSERT INTO views
-            SELECT i, 0, box, crop FROM n JOIN views ON sighting = 1 + i % 600 AND rank = 0;
+            SELECT i, 0, box, crop, crc FROM n JOIN views ON sighting = 1 + i % 600 AND rank = 0;
         """)
     with served(site) as api:
         for name, path, options in (

@@ -150,8 +150,14 @@ VOCABULARY = sorted(
 )
 
 
-@settings(max_examples=600)
-@given(st.lists(st.sampled_from(VOCABULARY), max_size=9).map(" ".join) | st.text(max_size=30))
+@settings(max_examples=1500)
+@given(
+    st.lists(st.sampled_from(VOCABULARY), max_size=9).map(" ".join)
+    | st.lists(st.sampled_from(VOCABULARY) | st.text(" ,.-'/\n\0\u00e9\u0130", max_size=3)).map(
+        "".join
+    )
+    | st.text(st.characters(), max_size=30)
+)
 def test_any_text_gives_terms_or_a_usage_error(text):
     try:
         found = read_description(text)

@@ -8,7 +8,7 @@ from resight.errors import GalleryError
 from resight.gallery import colours, looks, shapes, sieves, views
 from resight.gallery.blocks import Blocks
 from resight.gallery.database import Database
-from resight.gallery.schema import checksum
+from resight.gallery.schema import checksum, restamp
 from resight.records import Checked, Progress
 
 _BATCH = 500  # Sightings in one transaction, so that writers get their turns
@@ -47,7 +47,7 @@ def check(database: Database, progress: Progress | None) -> Checked:
         rebuilt += sum(table == "embeddings" for table, _ in wrong)  # The next search makes these.
         lost += sorted(broken)
     with database.transaction(write=True) as db:
-        db.execute("DELETE FROM blocks")  # Building them costs little more than checking them.
+        restamp(db)  # Building the summaries costs little more than checking them would.
     if not lost:
         sieves.prepare(Blocks(database), ids, progress)
     if rebuilt:
@@ -103,5 +103,4 @@ def _delete(database: Database, rows: Sequence[tuple[str, int]]) -> None:
         with database.transaction(write=True) as db:
             for table, sighting in rows:
                 db.execute(f"DELETE FROM {table} WHERE sighting = ?", (sighting,))
-                # The triggers then drop whatever was summed up from that row.
-                db.execute("UPDATE sightings SET box = box WHERE id = ?", (sighting,))
+            restamp(db)

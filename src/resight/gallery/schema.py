@@ -153,6 +153,14 @@ def bring_up(db: sqlite3.Connection) -> None:
     db.execute(f"PRAGMA user_version = {1 + len(MIGRATIONS)}")
 
 
+def restamp(db: sqlite3.Connection) -> None:
+    """Drop every summary, both on disk and in any process's memory."""
+    db.execute("DELETE FROM blocks")
+    db.execute("DELETE FROM stamps")
+    blocks = f"SELECT DISTINCT id / {BLOCK} AS block FROM sightings"
+    db.execute(f"INSERT INTO stamps SELECT block, random() FROM ({blocks})")
+
+
 def checksum(*values: object) -> int:
     """Sum up the blobs of a row."""
     return zlib.crc32(b"".join(value for value in values if isinstance(value, bytes)))
