@@ -29,7 +29,8 @@ def cluster(nodes):
         environment = os.environ | private_environment(Path(folder)) | {"HF_HOME": hub}
         environment["RAY_TMPDIR"] = folder
         line, pipe = [sys.executable, "-c", _SCRIPT, str(nodes)], subprocess.PIPE
-        with psutil.Popen(line, env=environment, stdin=pipe, stdout=pipe, text=True) as keeper:
+        options = {"stdin": pipe, "stdout": pipe, "text": True, "start_new_session": True}
+        with psutil.Popen(line, env=environment, **options) as keeper:
             try:
                 address, *raylets = keeper.stdout.readline().split()
                 yield address, environment, [psutil.Process(int(pid)) for pid in raylets]

@@ -1,5 +1,6 @@
 """Galleries of avatars, as each released format stored them. The archives never change."""
 
+import hashlib
 import shutil
 from pathlib import Path
 
