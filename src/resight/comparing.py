@@ -23,7 +23,7 @@ Crops: TypeAlias = "str | os.PathLike[str] | np.ndarray[Any, Any] | Iterable[Any
 
 
 def embed(crops: Crops, *, progress: Progress | None = None) -> Floats:
-    """Give crops x 1,024 numbers, each row of unit length. One person's rows have a large product.
+    """Give crops x 768 numbers, each row of unit length. One person's rows have a large product.
 
     A crop is an array or a file. A folder stands for its pictures, in order of name.
     """

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from resight.appearance.adaptation import People, Space, unit
+from resight.appearance.adaptation import People, Space, _stretch, unit
 from resight.appearance.calibration import probabilities
+from resight.appearance.lens import Lens, Sample
 
 NONE = np.empty((0, 2), int)
 
@@ -83,3 +84,21 @@ def test_sightings_of_one_person_share_their_probability_and_rivals_split_it():
 def test_a_poor_score_is_unlikely_however_much_it_resembles_the_best():
     first, second = chances([8, 2], 30, 0.95)[:2]
     assert first > 0.95 > 0.3 > second
+
+
+def test_many_verdicts_on_one_person_stretch_as_one_does():
+    places = unit(np.random.default_rng(0).normal(size=(40, 8))).astype(np.float32)
+    places[:30] = np.eye(8)[0]
+    chain = np.c_[np.arange(29), np.arange(1, 30)]
+    for pairs in (chain[:1], chain):
+        np.testing.assert_allclose(
+            _stretch(places, pairs), np.diag([(1 + 4 / 11) ** 0.5] + [1] * 7), atol=1e-5
+        )
+
+
+@pytest.mark.parametrize(("repeats", "pooled"), [(1, [3, 5, 4]), (2, [4, 4, 4])])
+def test_one_persons_sightings_share_their_likeness_where_people_repeat(repeats, pooled):
+    sample = People.join([site(0, 60)] * repeats)
+    lens, places = Lens(Sample(sample, None), None), np.eye(2, dtype="f4")[[0, 0, 1]]
+    assert lens.pooled(places, np.float32([3, 5, 4]), 0.08, 1) == pytest.approx(pooled, abs=0.01)
+    assert lens.pooled(places, np.float32([3, 5, 4]), 0.08, 0) == pytest.approx([3, 5, 4])

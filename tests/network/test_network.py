@@ -38,11 +38,11 @@ def test_it_finds_the_parts_of_avatars_that_it_never_saw(photos, dressed):
 def test_an_embedding_depends_on_its_crop_alone(photos, tmp_path):
     crops = [views[0] for views in photos[:4]]
     together = resight.embed(crops)
-    assert (together.shape, together.dtype) == ((4, 1024), np.float32)
+    assert (together.shape, together.dtype) == ((4, 768), np.float32)
     np.testing.assert_allclose(np.linalg.norm(together, axis=1), 1, atol=1e-3)
     np.testing.assert_array_equal(resight.embed(crops[2]), together[2:3])
     np.testing.assert_array_equal(resight.embed(save(crops[2], tmp_path / "a.png")), together[2:3])
-    assert resight.embed([]).shape == (0, 1024)
+    assert resight.embed([]).shape == (0, 768)
 
 
 def test_compare_scores_as_find_does(photos, gallery):

@@ -40,7 +40,7 @@ def test_an_interrupted_lesson_ends_as_a_whole_one_does(tmp_path, monkeypatch):
         torch.manual_seed(0)
         model = torch.nn.Conv2d(3, 4, 3).to(memory_format=torch.channels_last)
 
-        def loss(random):
+        def loss(_, random):
             return (model(torch.randn(2, 3, 5, 5)) - random.normal()).square().mean()
 
         lessons.teach(model, loss, lessons.Lesson(10, 0.1, 0, file), progress)

@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import lapack
+from scipy.linalg import lapack, solve_triangular
+from scipy.sparse import coo_array, csgraph
 from scipy.special import softmax
 
 from resight.arrays import Flags, Floats, Indices
@@ -14,11 +15,12 @@ from resight.arrays import Flags, Floats, Indices
 SAMPLE = 1500
 """The most unlabelled sightings to adapt to."""
 
-_TWIN = 0.55  # The likeness from which two sightings on one camera count as one person
+_TWIN = 0.6  # The likeness from which two sightings on one camera count as one person
 _FEW = 8  # So many people's mean is half trusted to be their camera's
 _CAMERA_DOUBT = 0.03
-_COMMON = 30.0  # What many people share is damped, once it adds up to this
+_COMMON = 100.0  # What many people share is damped, once it adds up to this
 _CONFIRMED, _GUESSED, _TRACKED = 0.35, 0.6, 1.2  # The same for what differs within such pairs
+_STRETCH, _MANY = 4, 10  # What confirmed people differ in gains this weight; half, at so many
 _GAIN = 0.002
 _FEWEST_PAIRS = 20
 
@@ -97,8 +99,13 @@ class Space:
             scatter += _scatter(drifts, _TRACKED)
         barred = self._barred(sample, same, different)
         self.guessed = self.crowd[_self_taught(centred[self.crowd], scatter, barred)]
-        self._gaps = _gaps(centred, self.guessed)
-        self.axes = _whitener(scatter + _scatter(self._gaps, _GUESSED))
+        gaps = _gaps(centred, self.guessed)
+        self.axes = _whitener(scatter + _scatter(gaps, _GUESSED))
+        self._gaps = self._pulls = gaps @ self.axes / _GUESSED**0.5
+        if len(same):
+            stretch = _stretch(centred @ self.axes, same)
+            self.axes = self.axes @ stretch
+            self._pulls = solve_triangular(stretch, self._gaps.T, lower=True).T
 
     def place(self, people: People) -> Floats:
         """Give people's places, at unit length."""
@@ -109,11 +116,11 @@ class Space:
 
         A guess draws its own pair together, and would then pass for evidence of itself.
         """
-        own = self._gaps[np.isin(self.guessed, members).any(axis=1)] @ self.axes / _GUESSED**0.5
-        if not len(own):
+        theirs = np.isin(self.guessed, members).any(axis=1)
+        if not len(own := self._gaps[theirs]):
             return places
-        restoring = own.T @ _whitener(np.eye(len(own), dtype=np.float32) - own @ own.T)
-        return unit(np.hstack([places, places @ restoring]))
+        restoring = _whitener(np.eye(len(own), dtype=np.float32) - own @ own.T)
+        return unit(np.hstack([places, places @ self._pulls[theirs].T @ restoring]))
 
     def means(self, sources: NDArray[np.str_]) -> Floats:
         """Give each source's mean, or everybody's for one that the sample lacks."""
@@ -140,6 +147,20 @@ class Space:
         first, second = places[different[np.isin(different, self.crowd).all(axis=1)]].T
         barred[first, second] = barred[second, first] = True
         return np.asarray(barred | judged | judged[:, None])
+
+
+def _stretch(places: Floats, same: Indices) -> Floats:
+    """Give a lower triangular map that lengthens the directions in which confirmed people lie.
+
+    Each person counts once, however many verdicts chain their sightings.
+    """
+    links = coo_array((np.ones(len(same)), tuple(same.T)), (len(places),) * 2)
+    persons, judged = csgraph.connected_components(links, directed=False)[1], np.unique(same)
+    sums = np.zeros_like(places)
+    np.add.at(sums, persons[judged], places[judged])
+    identity = np.eye(places.shape[1], dtype=np.float32)
+    rare = _whitener(identity + _scatter(unit(sums[np.unique(persons[judged])]), _MANY))
+    return np.asarray(np.linalg.cholesky(identity + _STRETCH * (identity - rare @ rare.T)))
 
 
 def _self_taught(people: Floats, scatter: Floats, barred: Flags) -> Indices:

@@ -5,18 +5,19 @@ from scipy.special import expit, ndtr, ndtri, softmax
 
 from resight.arrays import Floats
 
-LIKELY = 0.5
+LIKELY = 0.55
 """The probability from which a person counts as found."""
 
-# These are fitted on VIPeR and PKU-Reid, with the person present in six searches of ten.
-SLOPE = 2.14
+# These are fitted on VIPeR, CUHK03 and PKU-Reid, with the person present in six searches of ten,
+# and held to finding under a tenth of the absent.
+SLOPE = 2.17
 """The log odds that one more standard deviation of score is worth."""
 # The log weight of nobody, and the power of the gallery's size that it grows by
-_ABSENT, _GROWTH = 2.46, 0.98
+_ABSENT, _GROWTH = 4.56, 0.78
 # The likeness at which two sightings are as likely one person as two. It is lower in a gallery
 # that sees each person more often.
-_REPEATS, _KIN, _KIN_SLOPE = (1, 3), (0.65, 0.36), 14
-_SPREAD, _SPREAD_POWER = 0.1, 0.3
+_REPEATS, _KIN, _KIN_SLOPE = (1, 3), (0.65, 0.45), 14
+_SPREAD, _SPREAD_POWER = 0.1, 0.46
 
 
 def probabilities(

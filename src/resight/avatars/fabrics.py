@@ -30,17 +30,25 @@ _BOTTOMS = (
     (6, (0, 1), (0.2, 0.9), (0.25, 0.95)),
 )
 _HAIRS = (
-    (50, (0.03, 0.1), (0, 0.4), (0.04, 0.16)),
-    (28, (0.04, 0.09), (0.35, 0.65), (0.16, 0.45)),
-    (14, (0.08, 0.12), (0.3, 0.55), (0.5, 0.9)),
-    (8, (0.05, 0.12), (0, 0.1), (0.4, 0.85)),
+    (62, (0.03, 0.1), (0, 0.4), (0.04, 0.16)),
+    (25, (0.04, 0.09), (0.35, 0.65), (0.16, 0.45)),
+    (9, (0.08, 0.12), (0.3, 0.55), (0.5, 0.85)),
+    (4, (0.05, 0.12), (0, 0.1), (0.4, 0.85)),
 )
-_PALETTES = {"top": _TOPS, "bottom": _BOTTOMS, "hair": _HAIRS}
+_GEAR = (
+    (46, (0, 1), (0, 0.2), (0.05, 0.2)),
+    (14, (0, 1), (0, 0.1), (0.22, 0.65)),
+    (14, (0, 1), (0, 0.1), (0.7, 1)),
+    (11, (0.04, 0.13), (0.25, 0.7), (0.2, 0.75)),
+    (6, (0.56, 0.68), (0.3, 0.8), (0.15, 0.6)),
+    (9, (0, 1), (0.3, 0.9), (0.3, 0.95)),
+)
+_PALETTES = {"top": _TOPS, "bottom": _BOTTOMS, "hair": _HAIRS, "gear": _GEAR}
 _SKINS = np.array([(0.98, 0.84, 0.76), (0.85, 0.64, 0.5), (0.6, 0.41, 0.29), (0.25, 0.16, 0.12)])
 
 
 def colour(random: np.random.Generator, palette: str = "top") -> Floats:
-    """Draw a colour for a ``top``, a ``bottom`` or ``hair``."""
+    """Draw a colour for a ``top``, a ``bottom``, ``hair``, or ``gear``: shoes and bags."""
     rows = _PALETTES[palette]
     row = np.searchsorted(np.cumsum([weight for weight, *_ in rows]), random.uniform(0, 100))
     hue, saturation, value = (random.uniform(*span) for span in rows[row][1:])
@@ -68,8 +76,15 @@ def cloth(random: np.random.Generator, palette: str, patterned: float) -> Floats
     """Give a tile that is plain, or by that chance striped, checked, dotted or mottled."""
     ground = colour(random, palette)
     if random.random() >= patterned:
-        return plain(ground)
+        if random.random() < 0.75:
+            return plain(ground)
+        # Worn, knitted or quilted
+        seams = np.cos(np.arange(TILE) * np.pi / 8)[:, None] * (random.random() < 0.3)
+        grain = seams + clouds(random, (TILE, TILE), tuple(random.integers(3, 16, 2)))
+        return np.asarray(ground * (1 + random.uniform(0.03, 0.15) * grain[..., None]), np.float32)
     ink, other = colour(random), colour(random)
+    if random.random() < 0.25:  # Tone on tone
+        ink = other = (ground * np.exp(random.normal(0, 0.6))).clip(0, 1)
     steps = np.arange(TILE) * random.choice([1, 2, 2, 4]) % TILE / TILE
     bands = (steps < random.uniform(0.15, 0.55)).astype(np.float32)
     match random.integers(7):
@@ -93,6 +108,10 @@ def cloth(random: np.random.Generator, palette: str, patterned: float) -> Floats
 def logo(random: np.random.Generator) -> Floats:
     """Give a tile of lettering or shapes, with how opaque it is as a fourth channel."""
     tile = np.zeros((TILE, TILE, 4), np.uint8)
+    if random.random() < 0.3:  # A picture
+        for _ in range(3):
+            blot = clouds(random, (TILE, TILE), tuple(random.integers(3, 9, 2))) > 0.3
+            tile[blot] = *(255 * colour(random)), 255
     for line in range(random.integers(1, 4)):
         shade = colour(random) if random.random() < 0.6 else np.full(3, 0.92)
         ink = [*(255 * shade).tolist(), 255]

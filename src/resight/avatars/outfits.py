@@ -36,6 +36,7 @@ class Outfit:
         hem: where the top ends, as a share of the height.
         sleeves: where its sleeves do.
         cuffs: where the trousers or the skirt do.
+        strap: the x of a bag's strap at the shoulder and at the hip; None if there is none.
     """
 
     padding: Floats
@@ -43,6 +44,7 @@ class Outfit:
     hem: float
     sleeves: float
     cuffs: float
+    strap: tuple[float, float] | None
 
 
 class Pattern(NamedTuple):
@@ -91,7 +93,8 @@ def random_outfit(random: np.random.Generator, *, loose: bool) -> Outfit:
     top, bottom = uniform(0.003, (0.026, 0.016)) if loose else uniform(0, 0.003, 2)
     hair = random.choice([0.002, uniform(0.003, 0.015), uniform(0.01, 0.035)], p=(0.15, 0.6, 0.25))
     hem = uniform(0.28, 0.46) if coat else uniform(0.46, 0.58)
-    sleeves = 0 if coat else random.choice([0, uniform(0.66, 0.76), 0.83], p=(0.6, 0.35, 0.05))
+    lengths = 0, uniform(0.6, 0.66), uniform(0.68, 0.76), 0.83
+    sleeves = 0 if coat else random.choice(lengths, p=(0.55, 0.08, 0.33, 0.04))
     short = skirt or random.random() < 0.17
     cuffs = uniform(0.15, 0.43) if short else uniform(0.03, 0.06)
     flare = uniform(0, 0.035) if loose and not skirt and random.random() < 0.6 else 0
@@ -119,12 +122,12 @@ def random_outfit(random: np.random.Generator, *, loose: bool) -> Outfit:
         drapes.append(Drape(np.full(len(ball), nearness.argmax()), offsets, zone))
 
     body, side = trunk + legs > 0.9, random.choice([-1, 1])
-    if random.random() < 0.28:  # Long hair
+    if random.random() < 0.33:  # Long hair
         crown = (head > 0.5) & (hairline(y, level) > 0.01) & (level < 0.975) & (y > -0.07)
         hang(Zone.HAIR, crown, (0, uniform(0.02, 0.07), -uniform(0.05, 0.3)), out=0.004)
-    if random.random() < 0.15:  # A bun
+    if random.random() < 0.08:  # A bun
         hang(Zone.HAIR, (level > 0.985) & (abs(x) < 0.04), (0, 0.04, uniform(0.01, 0.06)))
-    if loose and random.random() < 0.12:  # A hat, perhaps with a peak
+    if loose and random.random() < 0.08:  # A hat, perhaps with a peak
         hang(Zone.HAT, level > 0.955, out=0.008)
         if random.random() < 0.6:
             hang(Zone.HAT, (abs(level - 0.96) < 0.006), (0, -0.08, 0), out=0.008)
@@ -134,20 +137,22 @@ def random_outfit(random: np.random.Generator, *, loose: bool) -> Outfit:
         hang(Zone.LEG, body & (level > cuffs) & (level < hem + 0.02))
     if loose and random.random() < 0.2:  # A collar or a hood
         hang(Zone.HOOD, body & (level > 0.81) & (abs(x) < 0.09), (0, 0.04, uniform(0.02, 0.07)))
-    if loose and random.random() < 0.27:
+    if loose and random.random() < 0.35:
         radii = uniform((0.12, 0.07, 0.16), (0.18, 0.13, 0.25))
         back = y - 5 * abs(x) - 5 * abs(level - 0.7)
         carry(Zone.BACKPACK, back, (0, 0.6 * radii[1], -uniform(0, 0.1)), radii)
-    if loose and random.random() < 0.14:  # A bag in one hand
+    if loose and random.random() < 0.16:  # A bag in one hand
         radii = uniform((0.03, 0.1, 0.1), (0.08, 0.2, 0.2))
         carry(Zone.BAG, hands * x * side, (0, 0, -0.8 * radii[2]), radii)
-    if loose and random.random() < 0.17:  # A bag at the hip
-        hip = trunk * x * side - 5 * abs(level - uniform(0.52, 0.64))
-        carry(
-            Zone.BAG,
-            hip,
-            (0.04 * side, uniform(-0.08, 0.1), 0),
-            uniform((0.04, 0.1, 0.08), (0.1, 0.19, 0.18)),
-        )
+    strap = None
+    if loose and random.random() < 0.28:  # A bag on a strap, at the side or behind
+        behind = random.random() < 0.35
+        hip = trunk * (x * side + 2 * behind * y) - 5 * abs(level - uniform(0.5, 0.66))
+        radii = uniform((0.04, 0.1, 0.09), (0.09, 0.21, 0.2))
+        if behind:
+            carry(Zone.BAG, hip, (0, 0.05, 0), radii[[1, 0, 2]])
+        else:
+            carry(Zone.BAG, hip, (0.04 * side, uniform(-0.08, 0.1), 0), radii)
+        strap = 0.11 * random.choice([-1, 1]), 0.16 * side
     padding = np.pad(normals * depth[:, None], ((0, len(JOINTS)), (0, 0)))
-    return Outfit(padding.astype(np.float32), drapes, hem, sleeves, cuffs)
+    return Outfit(padding.astype(np.float32), drapes, hem, sleeves, cuffs, strap)

@@ -21,9 +21,13 @@ from resight.people.parts import MAP
 from resight.shape.traits import TRAITS
 
 LOOKS, VIEWS = 4, 3
-"""A family is so many look-alikes with one body and cut of clothes, each in so many photos."""
+"""A family is so many look-alikes with one body, each in so many photos.
 
-_POSES = 5
+The first two share a cut of clothes, as do the last two. The third wears the first's cloth, and
+the fourth the second's.
+"""
+
+_POSES = 4
 _PIXELS = 168
 _LEFT = np.char.endswith(JOINTS, ".L")[:, None]
 
@@ -64,11 +68,13 @@ def photograph(seed: int, families: range) -> Iterator[Photo]:
         streets.append(street(random))
         shape = random_body(random)
         traits, least_arms = measure_mesh(shape)[: len(TRAITS)], clearance(shape)
-        outfit = random_outfit(random, loose=random.random() < 0.93)
-        views = [_view(random, shape, outfit, least_arms) for _ in range(_POSES)]
         first, others = Look.random(random), list(passers)
-        for _ in range(LOOKS):
-            painter = Painter(outfit, first.alike(random))
+        second = first.alike(random)
+        for i, look in enumerate([first, second, first.matching(random), second.matching(random)]):
+            if i % 2 == 0:
+                outfit = random_outfit(random, loose=random.random() < 0.93)
+                views = [_view(random, shape, outfit, least_arms) for _ in range(_POSES)]
+            painter = Painter(outfit, look)
             for chosen in random.choice(_POSES, VIEWS, replace=False):
                 seen, yaw = views[chosen]
                 figure = lit(random, seen, painter)
@@ -120,6 +126,9 @@ def lit(random: np.random.Generator, seen: Surface, painter: Painter) -> Figure:
     sky = 0.8 + 0.22 * seen.normals[2] - 0.12 * seen.normals[1] + 0.5 * creases
     sunny = uniform(0, 0.9) ** 2
     light = ((1 - 0.45 * sunny) * sky + sunny * direct) * (1 - (9 * seen.hollows).clip(0, 0.45))
+    # A person may be in more light than what is behind them, or less, and in light of its own hue.
+    light *= np.exp(random.normal(-0.05, 0.18) + random.normal(0.1, 0.25) * (seen.places[2] - 0.5))
+    colours = colours * np.exp(random.normal(0, 0.03) * np.array([1, 0, -1]))
     picture, labels = np.zeros((*size, 3), np.float32), np.zeros(size, np.uint8)
     picture[seen.mask] = colours * light[:, None] + uniform(0, 0.09) * direct[:, None] ** 3
     labels[seen.mask] = parts
@@ -171,9 +180,9 @@ def _staged(
         )
     stand(figure, 0, 0, 1.0, own=True)
     left, top, width, height = cv2.boundingRect(labels)
-    if others and random.random() < 0.06:
-        aside = random.choice([-1, 1]) * uniform(32, 55)
-        stand(others[random.integers(len(others))], aside, uniform(10, 70), uniform(1, 1.2))
+    if others and random.random() < 0.1:
+        aside = random.choice([-1, 1]) * uniform(26, 55)
+        stand(others[random.integers(len(others))], aside, uniform(10, 100), uniform(1, 1.2))
     floor = SIZE
     if random.random() < 0.08:  # A wall, a car or a post
         floor, x = top + int(height * uniform(0.6, 0.9)), int(uniform(60, 150))
@@ -199,7 +208,7 @@ def _staged(
 def _filmed(random: np.random.Generator, scene: Floats) -> bytes:
     """Record a scene with a camera's own exposure, cast, blur, noise and compression."""
     uniform, normal = random.uniform, random.normal
-    scale = min(np.exp(uniform(np.log(0.42), np.log(1.4))), 1)
+    scale = min(np.exp(uniform(np.log(0.45), np.log(1.6))), 1)
     blurred = cv2.GaussianBlur(
         scene, (0, 0), uniform(0.35, 0.7) / scale, sigmaY=uniform(0.35, 0.6) / scale
     )
@@ -210,6 +219,8 @@ def _filmed(random: np.random.Generator, scene: Floats) -> bytes:
     gains = np.exp(normal(0, 0.25) + normal(0, random.choice([0.025, 0.07], p=(0.7, 0.3)), 3))
     mixing = gains[:, None] * (saturation * np.eye(3) + (1 - saturation) / 3)
     picture = cv2.pow(cv2.transform(picture, mixing).clip(1e-4, 1), np.exp(normal(0, 0.18)))
+    if random.random() < 0.15:  # Burnt lights and crushed shadows
+        picture = ((picture - uniform(0, 0.1)) * uniform(1.1, 2)).clip(0, 1)
     haze = abs(normal(0, 0.06))
     noise = random.standard_normal(picture.shape, np.float32) * uniform(0, 0.02)
     levels = (255 * (haze + (1 - haze) * picture + noise)).clip(0, 255).astype(np.uint8)

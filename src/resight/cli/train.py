@@ -99,8 +99,8 @@ def network(
     output: Annotated[
         Path | None, Option(metavar="DIR", help="By default, over the installed weights.")
     ] = None,
-    families: Families = 6000,
-    steps: Annotated[int, Option(metavar="N", min=1, help="Steps of the embedder.")] = 2000,
+    families: Families = 8000,
+    steps: Annotated[int, Option(metavar="N", min=1, help="Steps of the backbone.")] = 2000,
     work: Work = Path("resight-training"),
     seed: Seed = 0,
     as_json: Json = False,
@@ -137,7 +137,7 @@ def traits(
         Path | None, Option(metavar="FILE", help="By default, over the installed weights.")
     ] = None,
     people: Annotated[int, Option(metavar="N", min=40, help="Avatars to learn from.")] = 14_000,
-    families: Families = 6000,
+    families: Families = 8000,
     work: Work = Path("resight-training"),
     seed: Seed = 0,
     as_json: Json = False,

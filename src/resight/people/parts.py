@@ -17,9 +17,9 @@ MEAN, SPREAD = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
 """Those of ImageNet's red, green and blue, by which networks expect pictures to be scaled."""
 GRID = (16, 6)
 """The rows and columns of patches."""
-LENGTH, DEPTH = 1024, 64
+LENGTH, DEPTH = 768, 64
 """The numbers in an embedding, and in a patch's features."""
-TAPS = (3, 6, 9)
+TAPS = (3, 6, 12)
 """The layers of DINOv2 whose tokens are used. None after them is run."""
 
 

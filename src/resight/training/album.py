@@ -32,7 +32,7 @@ def album(folder: Path, seed: int, families: int, progress: Progress | None) -> 
 
 
 def portraits(photos: Sequence[Photo]) -> list[Photo]:
-    """Pick the first person of each of the first half of the families. DINOv2 sees only these."""
+    """Pick the first person of each of the first half of the families, to learn parts from."""
     size = LOOKS * VIEWS
     return [
         photo

@@ -19,7 +19,9 @@ _LARGE = 10_000  # Numbers in a weight that is kept at half precision
 
 def export(person: Person, path: Path) -> None:
     """Trace the network on one picture."""
-    traced = io.BytesIO()
+    traced, published = io.BytesIO(), person.dino.published
+    for name, value in published.named_buffers():  # Only a persistent buffer keeps its name.
+        published.register_buffer(name, value)
     with warnings.catch_warnings(action="ignore"):  # That the sizes are fixed, as they should be
         torch.onnx.export(
             person.cpu().eval(),

@@ -14,6 +14,14 @@ from resight.media.files import replacing
 from resight.records import Progress
 
 DEVICE = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+QUICK = (
+    torch.bfloat16
+    if DEVICE.type != "cpu"
+    or any(on for n, on in torch.cpu.get_capabilities().items() if "bf16" in n)
+    else torch.float32
+)
+"""The precision at which the device multiplies fastest."""
+
 _SAVE_SECONDS = 60
 _WARM = 0.08  # The share of the steps in which the rate rises
 
@@ -35,7 +43,7 @@ def for_convolving(model: nn.Module) -> None:
 
 def teach(
     model: nn.Module,
-    loss: Callable[[np.random.Generator], Tensor],
+    loss: Callable[[int, np.random.Generator], Tensor],
     lesson: Lesson,
     progress: Progress | None,
 ) -> None:
@@ -56,7 +64,7 @@ def teach(
         random = np.random.default_rng([lesson.seed, step])
         torch.manual_seed(random.integers(2**62))
         optimiser.zero_grad()
-        torch.autograd.backward(loss(random))
+        torch.autograd.backward(loss(step, random))
         nn.utils.clip_grad_norm_(learning, 1)
         optimiser.step()
         if lesson.checkpoint and (

@@ -49,7 +49,7 @@ def fit_networks(
         model = nn.Sequential(*[part for layer in linear for part in (nn.ReLU(), layer)][1:])
         pool = np.arange(len(examples)).repeat(repeats)
 
-        def loss(random: np.random.Generator) -> Tensor:
+        def loss(_: int, random: np.random.Generator) -> Tensor:
             batch = random.choice(pool, _BATCH)
             given = inputs(_varied(profiles[batch], blur), pixels[batch], scaling)
             truth = map(torch.from_numpy, (targets[batch], views[batch], emphasis))

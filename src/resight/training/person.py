@@ -8,23 +8,20 @@ from torch.nn import functional
 
 from resight.people.parts import DEPTH, GRID, LENGTH, MAP, TAPS
 from resight.training import descriptors
-from resight.training.backbones import WIDTH, Dino, standardised
-from resight.training.embedder import Embedder
+from resight.training.dino import WIDTH, Dino, standardised
 from resight.training.projections import Block, Fusion
 from resight.training.segmenter import Segmenter
 
 WHOLE = {
-    "learned": Block(384, 1),
-    "gaussians": Block(384, 1.4),
-    "histograms": Block(192, 0.6),
-    **{
-        f"stripes{tap}": Block(256, weight)
-        for tap, weight in zip(TAPS, (0.6, 0.7, 0.5), strict=True)
-    },
-    **{f"parts{tap}": Block(256, weight) for tap, weight in zip(TAPS, (0.75, 1, 0.6), strict=True)},
+    "stripes12": Block(384, 1),
+    "parts12": Block(384, 0.9),
+    "stripes6": Block(192, 0.3),
+    "parts6": Block(192, 0.45),
+    "gaussians": Block(384, 0.7),
+    "histograms": Block(128, 0.35),
 }
 """What the embedding is made of."""
-LOCAL = {"tokens": Block(64, 1), "learned": Block(32, 0.5), "colours": Block(18, 0.45)}
+LOCAL = {"tokens": Block(64, 1), "colours": Block(18, 0.45)}
 """What a patch's features are."""
 
 
@@ -37,9 +34,9 @@ def shrunk(pictures: Tensor) -> Tensor:
 class Describer(nn.Module):
     """Everything between the tokens and the projections."""
 
-    def __init__(self, segmenter: Segmenter, embedder: Embedder) -> None:
+    def __init__(self, segmenter: Segmenter) -> None:
         super().__init__()
-        self.segmenter, self.embedder = segmenter, embedder
+        self.segmenter = segmenter
 
     def forward(
         self, tokens: Tensor, small: Tensor
@@ -48,10 +45,8 @@ class Describer(nn.Module):
         scaled, colours = standardised(small), small.permute(0, 3, 1, 2) / 255
         logits, facing = self.segmenter(tokens, scaled)
         parts = logits.softmax(1)
-        learned, local = self.embedder(scaled, 1 - parts[:, :1])
         levelled, half = descriptors.levelled(colours), descriptors.HALF
         whole = {
-            "learned": learned.flatten(1),
             "gaussians": descriptors.gaussians(levelled, descriptors.stripes(parts, half, 8)),
             "histograms": descriptors.histograms(levelled, descriptors.stripes(parts, half, 6)),
         }
@@ -63,12 +58,9 @@ class Describer(nn.Module):
             whole |= {
                 f"{name}{tap}": (weights @ values).flatten(1)
                 for tap, values in zip(TAPS, taps, strict=True)
+                if f"{name}{tap}" in WHOLE
             }
-        maps = {
-            "tokens": tokens[:, : 2 * WIDTH],
-            "learned": local,
-            "colours": descriptors.cells(levelled, parts),
-        }
+        maps = {"tokens": tokens, "colours": descriptors.cells(levelled, parts)}
         return (
             parts,
             facing,
@@ -81,16 +73,21 @@ class Person(nn.Module):
     """From pictures of bytes at ``INPUT`` to the fields of ``people.network.Seen``.
 
     Args:
-        describer: its trained heads.
+        dino: its tuned backbone.
+        describer: its trained head.
         whole: avatars' blocks of the embedding, as people x views x numbers.
         local: the same for their patches, in groups that show one part of one person.
     """
 
     def __init__(
-        self, describer: Describer, whole: Mapping[str, Tensor], local: Mapping[str, Tensor]
+        self,
+        dino: Dino,
+        describer: Describer,
+        whole: Mapping[str, Tensor],
+        local: Mapping[str, Tensor],
     ) -> None:
         super().__init__()
-        self.dino, self.describer = Dino(), describer
+        self.dino, self.describer = dino, describer
         self.whole, self.local = Fusion(WHOLE, whole, LENGTH), Fusion(LOCAL, local, DEPTH)
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:

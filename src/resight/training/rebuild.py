@@ -18,10 +18,10 @@ from resight.models import COLOURLESS_FILE, PERSON_FILE
 from resight.people.parts import GRID, INPUT, MAP, Part
 from resight.records import Progress
 from resight.training.album import HELD_OUT, album, portraits
-from resight.training.backbones import Dino, standardised
-from resight.training.embedder import train_embedder
+from resight.training.dino import Dino, standardised
+from resight.training.embedder import tune
 from resight.training.export import export
-from resight.training.lessons import DEVICE, Lesson
+from resight.training.lessons import DEVICE, QUICK, Lesson
 from resight.training.person import Describer, Person, shrunk
 from resight.training.projections import leading_axes
 from resight.training.segmenter import train_segmenter
@@ -29,13 +29,13 @@ from resight.training.segmenter import train_segmenter
 Stage = Callable[[str], AbstractContextManager[Progress | None]]
 """Announces a stage by its name, and gives what to tell of its progress."""
 
-_BATCH, _SHARD = 64 if DEVICE.type != "cpu" else 8, 1000
-_DRAINED, _COLOURFUL = 900, 160  # Photos that are also seen in grey, and the directions to drop
+_BATCH, _SHARD = 50, 1000
+_DRAINED, _COLOURFUL = 600, 100  # Photos that are also seen in grey, and the directions to drop
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Where to work, on how many families of avatars, and for how many steps of the embedder."""
+    """Where to work, on how many families of avatars, and for how many steps of the backbone."""
 
     folder: Path
     families: int
@@ -44,8 +44,12 @@ class Plan:
 
     def lesson(self, name: str, share: float, rate: float) -> Lesson:
         """Give one network's lesson. A checkpoint serves only the plan that made it."""
-        checkpoint = self.folder / f"{name}-{self.seed}-{self.families}-{self.steps}.safetensors"
+        checkpoint = self.file(name, ".safetensors")
         return Lesson(max(1, round(share * self.steps)), rate, self.seed, checkpoint)
+
+    def file(self, name: str, ending: str) -> Path:
+        """Name a file in the folder that no other plan uses."""
+        return self.folder / f"{name}-{self.seed}-{self.families}-{self.steps}{ending}"
 
 
 def rebuild_network(plan: Plan, output: Path, stage: Stage) -> None:
@@ -53,25 +57,18 @@ def rebuild_network(plan: Plan, output: Path, stage: Stage) -> None:
     with stage("Rendering") as progress:
         photos = album(plan.folder, plan.seed, plan.families, progress)
     chosen = portraits(photos)
-    with stage("Running DINOv2") as progress:
-        tokens = _tokens(plan, chosen, progress)
-    small, first = _shrunk(chosen), len(chosen) // HELD_OUT // VIEWS * VIEWS
+    first = len(chosen) // HELD_OUT // VIEWS * VIEWS
+    with stage("Learning people") as progress:
+        dino = tune(photos[first * LOOKS :], plan.lesson("embedder", 1, 1e-3), progress)
+    with stage("Running the backbone") as progress:
+        tokens, small = _tokens(plan, dino, chosen, progress), _shrunk(chosen)
     with stage("Learning parts") as progress:
         lesson = plan.lesson("segmenter", 0.8, 3e-3)
         segmenter = train_segmenter(chosen[first:], small[first:], tokens[first:], lesson, progress)
-    with stage("Learning people") as progress:
-        taught = photos[first * LOOKS :]
-        parts = np.stack([photo.parts for photo in taught])
-        embedder = train_embedder(
-            _shrunk(taught), parts, plan.lesson("embedder", 1, 8e-4), progress
-        )
     with stage("Projecting") as progress, torch.no_grad():
-        describer = Describer(segmenter, embedder)
-        person = (
-            Person(describer, *_blocks(describer, chosen, small, tokens, progress))
-            .to(DEVICE)
-            .eval()
-        )
+        describer = Describer(segmenter)
+        blocks = _blocks(describer, chosen, small, tokens, progress)
+        person = Person(dino, describer, *blocks).to(DEVICE).eval()
         axes = _colourful(person, chosen[::VIEWS][:_DRAINED])
     export(person, output / PERSON_FILE.name)
     with replacing(output / COLOURLESS_FILE.name) as partial:
@@ -91,15 +88,19 @@ def _shrunk(photos: Sequence[Photo]) -> Picture:
 
 
 @torch.no_grad()
-def _tokens(plan: Plan, photos: Sequence[Photo], progress: Progress | None) -> NDArray[np.float16]:
-    dino, shards = Dino().to(DEVICE), []
+def _tokens(
+    plan: Plan, dino: Dino, photos: Sequence[Photo], progress: Progress | None
+) -> NDArray[np.float16]:
+    shards = []
     for first in range(0, len(photos), _SHARD):
         if progress:
             progress(first, len(photos))
-        file = plan.folder / f"tokens-{plan.seed}-{plan.families}-{first}.npy"
+        file = plan.file("tokens", f"-{first}.npy")
         if not file.exists():
             batches = _batches([photo.picture for photo in photos[first : first + _SHARD]])
-            made = [dino(standardised(batch)).permute(0, 2, 3, 1).half().cpu() for batch in batches]
+            made = [
+                dino(standardised(b).to(QUICK)).permute(0, 2, 3, 1).half().cpu() for b in batches
+            ]
             with replacing(file) as partial:
                 np.save(partial, torch.cat(made).numpy())
         shards.append(np.load(file, mmap_mode="r"))

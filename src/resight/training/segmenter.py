@@ -12,8 +12,8 @@ from resight.arrays import Picture
 from resight.avatars.photos import Photo
 from resight.people.parts import TAPS, Part
 from resight.records import Progress
-from resight.training.backbones import WIDTH, Block, standardised
-from resight.training.lessons import DEVICE, Lesson, for_convolving, teach
+from resight.training.dino import WIDTH, standardised
+from resight.training.lessons import DEVICE, QUICK, Lesson, for_convolving, teach
 
 BATCH = 32
 _COARSE, _FINE = 96, 24
@@ -24,12 +24,20 @@ def _layer(given: int, made: int, size: int = 3, stride: int = 1) -> nn.Module:
     return nn.Sequential(convolution, nn.BatchNorm2d(made), nn.ReLU(inplace=True))
 
 
+class _Residual(nn.Sequential):
+    def forward(self, values: Tensor) -> Tensor:
+        return torch.add(values, super().forward(values))  # type: ignore[no-untyped-call]
+
+
 class Segmenter(nn.Module):
     """The tokens say what is where, and the picture sharpens the edges."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.coarse = nn.Sequential(_layer(WIDTH * len(TAPS), _COARSE, 1), Block(_COARSE, _COARSE))
+        self.coarse = nn.Sequential(
+            _layer(WIDTH * len(TAPS), _COARSE, 1),
+            _Residual(_layer(_COARSE, _COARSE), _layer(_COARSE, _COARSE)),
+        )
         self.spread = nn.Sequential(nn.Conv2d(_COARSE, 16 * 16, 1), nn.PixelShuffle(4))
         self.edges = _layer(3, 16, 4, 2)
         self.fine = nn.Sequential(
@@ -64,7 +72,7 @@ def train_segmenter(
     parts, yaws = np.stack([p.parts for p in photos]), np.radians([p.yaw for p in photos])
     facings = np.stack([np.cos(yaws), np.sin(yaws)], axis=1).astype(np.float32)
 
-    def loss(random: np.random.Generator) -> Tensor:
+    def loss(_: int, random: np.random.Generator) -> Tensor:
         batch = random.integers(len(photos), size=BATCH)
         given, seen, truth, facing = (
             torch.from_numpy(a[batch]).to(DEVICE) for a in (tokens, pictures, parts, facings)
@@ -72,7 +80,8 @@ def train_segmenter(
         # Real pictures' tokens lie a little apart from avatars', so no channel may be leant on.
         gains, shifts = torch.randn(2, BATCH, 1, 1, given.shape[-1], device=DEVICE)
         given = torch.addcmul(0.25 * shifts, given.float(), 1 + 0.4 * gains).permute(0, 3, 1, 2)
-        logits, turned = model(given, standardised(seen))
+        with torch.autocast(DEVICE.type, QUICK, enabled=torch.float32 != QUICK):
+            logits, turned = (made.float() for made in model(given, standardised(seen)))
         chances = logits.log_softmax(1)
         person, found = (truth > 0).float(), 1 - chances[:, 0].exp()
         overlap = (person * found).sum((1, 2))
