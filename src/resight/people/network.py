@@ -13,6 +13,7 @@ from resight.models import PERSON_FILE
 from resight.models.backbones import DINO
 from resight.people.parts import INPUT, borrows
 
+_BLANK = 2  # The least standard deviation of a picture that shows anything
 _loading = threading.Lock()
 
 
@@ -48,7 +49,12 @@ class Network:
 
     def __call__(self, crop: Picture) -> Seen:
         """Look at one crop. Alone in its batch, it gets the same numbers whatever is beside it."""
-        return Seen(*(output[0] for output in self._graph(resize(crop, *INPUT)[None])))
+        picture = resize(crop, *INPUT)
+        seen = Seen(*(output[0] for output in self._graph(picture[None])))
+        # It has never been shown a crop with nobody in it, and would draw a figure on a blank.
+        if cv2.meanStdDev(picture)[1].max() < _BLANK:
+            seen.parts[0], seen.parts[1:] = 1, 0
+        return seen
 
 
 def see(crop: Picture) -> Seen:
