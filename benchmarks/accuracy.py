@@ -1,4 +1,7 @@
-"""Print the tables of docs/accuracy.md, or with --quick, check the figures that must hold."""
+"""Print the tables of docs/accuracy.md, or with --quick, check the figures that must hold.
+
+python benchmarks/accuracy.py [sets] [papers] [--quick]
+"""
 
 import shutil
 import sys
@@ -8,10 +11,10 @@ from pathlib import Path
 from resight import evaluate
 from resight.salience.methods import METHODS
 
-from timing import DATA, SPLITS, VIPER
+from timing import DATA, MARKET, SPLITS, VIPER
 
 FLOORS = {"patmatch": 20, "sdc-knn": 24.5, "pridd": 25, "adaptive": 27}
-LEARNED_FLOOR = 40
+LEARNED_FLOOR = 55
 
 
 def quick():
@@ -43,20 +46,49 @@ def pku_folders(folder):
     return folder
 
 
-def tables():
+def market_part(folder):
+    """Take every fourth person and distractor."""
+    for part in ("bounding_box_train", "bounding_box_test", "query"):
+        (folder / part).mkdir()
+        for i, path in enumerate(sorted((MARKET / part).glob("*.jpg"))):
+            person = int(path.name.split("_")[0])
+            if (person if person > 0 else i) % 4 == 0:
+                shutil.copy(path, folder / part)
+    return folder
+
+
+def default(title, folder):
+    table(title, folder, ["learned", "pridd"], mask="body")
+    table("The same, with no pooling", folder, "learned", settings={"pooling": 0})
+
+
+def sets():
+    default("VIPeR, random halves", VIPER)
+    table("The same, 316 confirmed pairs", VIPER, "learned", confirmed=316)
+    default("CUHK03 part", DATA / "cuhk03-part")
+    with tempfile.TemporaryDirectory() as name:
+        default("PKU-Reid", pku_folders(Path(name)))
+    with tempfile.TemporaryDirectory() as name:
+        default("A quarter of Market-1501", market_part(Path(name)))
+
+
+def papers():
     few = ["adaptive", "pridd", "sdc-knn", "patmatch"]
     for mask in ("body", "none"):
         table(f"VIPeR, published splits, mask {mask}", VIPER, [*METHODS], splits=SPLITS, mask=mask)
     exact = {"dimensions": 0}
     table("The same, mask body, exact", VIPER, few[1:], splits=SPLITS, mask="body", settings=exact)
-    table("VIPeR, random halves, mask body", VIPER, ["learned", *few], mask="body")
-    table("The same, 316 confirmed pairs", VIPER, "learned", confirmed=316)
+    table("VIPeR, random halves, mask body", VIPER, few, mask="body")
     table("The same, mask silhouette", VIPER, few[:2], mask="silhouette")
-    table("CUHK03 part, mask body", DATA / "cuhk03-part", ["learned", *few], mask="body")
+    table("CUHK03 part, mask body", DATA / "cuhk03-part", few, mask="body")
     table("The same, shortlist 1000", DATA / "cuhk03-part", few[:1], shortlist=1000)
     with tempfile.TemporaryDirectory() as name:
-        table("PKU-Reid, mask body", pku_folders(Path(name)), ["learned", *few], mask="body")
+        table("PKU-Reid, mask body", pku_folders(Path(name)), few, mask="body")
 
 
 if __name__ == "__main__":
-    sys.exit(quick() if "--quick" in sys.argv else tables())
+    if "--quick" in sys.argv:
+        sys.exit(quick())
+    for job in (sets, papers):
+        if job.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            job()

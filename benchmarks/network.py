@@ -21,10 +21,9 @@ from resight.evaluation.metrics import calibration_error
 from resight.parallel import CORES
 from resight.shape.traits import TRAITS
 
-from timing import DATA, VIPER, command, pictures, race, seconds
+from timing import DATA, MARKET, VIPER, command, pictures, race, seconds
 
 PENN_FUDAN = Path(os.environ.get("RESIGHT_PENN_FUDAN", DATA / "PennFudanPed"))
-MARKET = Path(os.environ.get("RESIGHT_MARKET", DATA / "Market-1501-v15.09.15"))
 LABELS = Path(__file__).with_name("colour_labels.json")
 
 

@@ -12,6 +12,7 @@ from resight.media.pictures import read_picture
 
 DATA = Path(os.environ.get("RESIGHT_DATA", Path(__file__).parents[2] / "shared" / "data")).resolve()
 VIPER = DATA / "viper"
+MARKET = Path(os.environ.get("RESIGHT_MARKET", DATA / "Market-1501-v15.09.15"))
 SPLITS = DATA / "viper-published-splits.json"
 
 

@@ -63,6 +63,7 @@ def test_the_whole_path(resight, tmp_path):
     assert "04.png" in resight("find", "query.png").stdout.splitlines()[1]
     assert "--yes" in resight("forget", 5, status=2).stderr
     assert resight("forget", 5, "--yes", "--json") == {"forgotten": [5], "remaining": [source]}
+    resight("confirm", 1, 2, "--undo")
     resight("confirm", 2, 3)
     assert [s["sighting"] for s in resight("list", "--person", 3, "--json")["sightings"]] == [2, 3]
     assert "door/01.png" in resight("forget", "--person", 3, "--yes").stdout

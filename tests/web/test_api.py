@@ -155,7 +155,10 @@ def test_an_upload_stays_in_the_gallery_until_it_is_forgotten(api, gallery, tmp_
     moved = api.patch(f"/sources/{sent['sha256']}", json={"camera": "gate", "start": "2027-01-04"})
     assert (moved.json()["camera"], api.get("/cameras").json()["gate"]) == ("gate", 1)
     assert api.post("/forget", json={"sightings": [2]}).json()["forgotten"] == [2]
-    assert api.delete(f"/sources/{mine['sha256']}").json() == {"forgotten": [1]}
+    assert api.delete(f"/sources/{mine['sha256']}").json() == {
+        "forgotten": [1],
+        "remaining": [str(own)],
+    }
     assert (uploads(gallery), own.exists()) == ([], True)
 
 

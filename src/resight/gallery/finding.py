@@ -39,7 +39,7 @@ def find(
         with memory.lock:
             return find_salient(memory.fitted, search, recipe, explain, progress)
     from resight.appearance.looks import look_at_all
-    from resight.gallery import described, outlined, recognising
+    from resight.gallery import described
     from resight.gallery.judging import Judge
     from resight.people.own import own_model
 
@@ -48,11 +48,15 @@ def find(
     with memory.lock:  # Others need not wait for the network.
         scope = Scope(memory.blocks, search.keep, search.asked)
         if by_shape:
+            from resight.gallery import outlined
+
             return outlined.find_outlined(scope, search, explain)
         judge = None
         if description:
             judge = Judge(memory.norms, scope, description, method.regressor, progress)
         if judge and not (search.photos or search.like or any(search.verdicts.values())):
             return described.find_described(scope, judge, search.top, [*search.verdicts], explain)
+        from resight.gallery import recognising
+
         state = memory.recognition
         return recognising.find(state, scope, search, seen, model, judge, explain, progress)

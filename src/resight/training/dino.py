@@ -79,10 +79,13 @@ class Dino(nn.Module):
     def _layer(self, tokens: Tensor, layer: int) -> Tensor:
         def linear(values: Tensor, kind: str) -> Tensor:
             weight, bias = self._pair(layer, *_MAPS[kind])
-            if layer < _FIXED:
-                return functional.linear(values, weight.to(values), bias.to(values))
-            changed: Tensor = self.changes[f"{layer}/{kind}"](values, weight, bias)
-            return changed
+            rows = values.reshape(-1, int(weight.shape[1]))  # ONNX then needs no transposed weight.
+            made: Tensor = (
+                functional.linear(rows, weight.to(values), bias.to(values))
+                if layer < _FIXED
+                else self.changes[f"{layer}/{kind}"](rows, weight, bias)
+            )
+            return made.reshape(-1, int(tokens.shape[1]), int(weight.shape[0]))
 
         def normalised(name: str) -> Tensor:
             weight, bias = (part.to(tokens) for part in self._pair(layer, name))
@@ -105,10 +108,10 @@ class Dino(nn.Module):
     def _pair(self, layer: int, *names: str) -> list[Tensor]:
         """Give a weight and a bias. Several maps of one input are stacked into one."""
         at = [f"encoder/layer/{layer}/{name}" for name in names]
-        return [
-            torch.cat([self.published.get_buffer(f"{name}/{part}") for name in at])
-            for part in ("weight", "bias")
-        ]
+        pair = (
+            [self.published.get_buffer(f"{n}/{part}") for n in at] for part in ("weight", "bias")
+        )
+        return [torch.cat(pieces) if len(at) > 1 else pieces[0] for pieces in pair]
 
 
 class _Change(nn.Module):
@@ -125,7 +128,7 @@ class _Change(nn.Module):
     def forward(self, values: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         bias = (bias + self.shift).to(values)
         if not self.training:
-            return functional.linear(values, (weight + self.up @ self.down).to(values), bias)
+            return functional.linear(values, weight.addmm(self.up, self.down).to(values), bias)
         given = (part.to(values) for part in (weight, self.up, self.down))
         return torch.as_tensor(_Changed.apply(values, bias, *given))  # type: ignore[no-untyped-call]
 
@@ -143,5 +146,5 @@ class _Changed(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, slopes: Tensor) -> tuple[Tensor | None, ...]:
         values, weight, up, down = context.saved_tensors
-        rows, given = slopes.flatten(0, 1), values.flatten(0, 1)
-        return slopes @ weight, rows.sum(0), None, rows.T @ (given @ down.T), (rows @ up).T @ given
+        changes = slopes.T @ (values @ down.T), (slopes @ up).T @ values
+        return slopes @ weight, slopes.sum(0), None, *changes
