@@ -28,7 +28,7 @@ def test_it_finds_avatars_among_their_lookalikes_and_says_when_they_are_absent(f
         chances = [match.probability for match in found]
         assert 1 >= chances[0] >= 0
         assert chances == sorted(chances, reverse=True)
-        assert found.found == (chances[0] >= 0.55)
+        assert found.found == (chances[0] >= 0.7)
 
 
 @pytest.mark.parametrize("size", [1, 2, 5])

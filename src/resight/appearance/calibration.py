@@ -5,11 +5,10 @@ from scipy.special import expit, ndtr, ndtri, softmax
 
 from resight.arrays import Floats
 
-LIKELY = 0.55
-"""The probability from which a person counts as found."""
+LIKELY = 0.7
+"""The probability from which a person counts as found. Under a tenth of the absent reach it."""
 
-# These are fitted on VIPeR, CUHK03 and PKU-Reid, with the person present in six searches of ten,
-# and held to finding under a tenth of the absent.
+# These are fitted on VIPeR, CUHK03 and PKU-Reid, with the person present in six searches of ten.
 SLOPE = 2.17
 """The log odds that one more standard deviation of score is worth."""
 # The log weight of nobody, and the power of the gallery's size that it grows by

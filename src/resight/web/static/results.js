@@ -11,7 +11,7 @@ export function standing(match) {
     return { fit: ["Fits", "likely"], "near miss": ["Nearly fits", "possible"], miss: ["Does not fit", "unlikely"] }[match.fit] ?? ["Cannot tell", "possible"];
   }
   const chance = match.probability < 0.01 ? "Under 1%" : `${Math.min(Math.round(100 * match.probability), 99)}%`;
-  return [`${chance} likely`, match.probability >= 0.55 ? "likely" : match.probability >= 0.1 ? "possible" : "unlikely"];
+  return [`${chance} likely`, match.probability >= 0.7 ? "likely" : match.probability >= 0.1 ? "possible" : "unlikely"];
 }
 
 function finding({ found, matches, searched }) {
