@@ -57,19 +57,14 @@ def market_part(folder):
     return folder
 
 
-def default(title, folder):
-    table(title, folder, ["learned", "pridd"], mask="body")
-    table("The same, with no pooling", folder, "learned", settings={"pooling": 0})
-
-
 def sets():
-    default("VIPeR, random halves", VIPER)
+    both = ["learned", "pridd"]
+    table("VIPeR, random halves", VIPER, both, mask="body")
     table("The same, 316 confirmed pairs", VIPER, "learned", confirmed=316)
-    default("CUHK03 part", DATA / "cuhk03-part")
-    with tempfile.TemporaryDirectory() as name:
-        default("PKU-Reid", pku_folders(Path(name)))
-    with tempfile.TemporaryDirectory() as name:
-        default("A quarter of Market-1501", market_part(Path(name)))
+    table("CUHK03 part", DATA / "cuhk03-part", both, mask="body")
+    for title, gather in (("PKU-Reid", pku_folders), ("A quarter of Market-1501", market_part)):
+        with tempfile.TemporaryDirectory() as name:
+            table(title, gather(Path(name)), both, mask="body")
 
 
 def papers():

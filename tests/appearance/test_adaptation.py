@@ -3,7 +3,6 @@ import pytest
 
 from resight.appearance.adaptation import People, Space, _stretch, unit
 from resight.appearance.calibration import probabilities
-from resight.appearance.lens import Lens, Sample
 
 NONE = np.empty((0, 2), int)
 
@@ -94,11 +93,3 @@ def test_many_verdicts_on_one_person_stretch_as_one_does():
         np.testing.assert_allclose(
             _stretch(places, pairs), np.diag([(1 + 4 / 11) ** 0.5] + [1] * 7), atol=1e-5
         )
-
-
-@pytest.mark.parametrize(("repeats", "pooled"), [(1, [3, 5, 4]), (2, [4, 4, 4])])
-def test_one_persons_sightings_share_their_likeness_where_people_repeat(repeats, pooled):
-    sample = People.join([site(0, 60)] * repeats)
-    lens, places = Lens(Sample(sample, None), None), np.eye(2, dtype="f4")[[0, 0, 1]]
-    assert lens.pooled(places, np.float32([3, 5, 4]), 0.08, 1) == pytest.approx(pooled, abs=0.01)
-    assert lens.pooled(places, np.float32([3, 5, 4]), 0.08, 0) == pytest.approx([3, 5, 4])

@@ -96,8 +96,7 @@ def test_filters_choose_sightings_and_leave_scores_alone(gallery):
     ).sightings
     photo = person(30, 1)
     assert ids(gallery.find(photo, camera=["b", "a"])) == [early, late]
-    alone = [gallery.find(photo, camera=c, settings={"pooling": 0})[0].score for c in ("a", None)]
-    assert alone[0] == pytest.approx(alone[1])
+    assert gallery.find(photo, camera="a")[0].score == pytest.approx(gallery.find(photo)[0].score)
     results = gallery.find(photo, after="2027-01-04T10:00Z")
     assert (ids(results), results.undated) == ([late], 24)
     assert "24 undated" in results.notes[0]

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from resight.appearance.adaptation import People, Space, unit
 from resight.arrays import Floats, Indices, Records
@@ -15,8 +14,6 @@ Details = Callable[[Indices], Records]
 
 _NONE = np.empty((0, 2), np.int64)
 _HUB, _HUB_SHARE = 0.5, 0.98  # How much a candidate loses for its likeness to the crowd's nearest
-_KIN, _KIN_DOUBT = 6.5, 0.7  # The deviations of likeness at which two candidates are half pooled
-_REPEATED = (1.1, 1.5)  # The repeats from which pooling starts, and is in full
 
 
 @dataclass(frozen=True)
@@ -51,17 +48,6 @@ class Lens:
         """Give how much more than most each of these resembles everybody."""
         trust = np.clip(len(self.crowd) / 200 - 0.25, 0, 1)
         return np.asarray(_HUB * trust * (self._nearness(places) - self._typical), np.float32)
-
-    def pooled(self, places: Floats, likeness: Floats, spread: float, weight: float) -> Floats:
-        """Give each candidate the likeness of its mean with those that look to be the same person.
-
-        Where cameras see each person once, those would be look-alikes, and nothing is pooled.
-        """
-        products = places @ places.T
-        weight *= float(np.interp(self.space.repeats, _REPEATED, (0, 1)))
-        shares = weight * expit((products / spread - _KIN) / _KIN_DOUBT)
-        np.fill_diagonal(shares, 1)
-        return np.asarray(shares @ likeness / np.sqrt(np.vecdot(shares @ products, shares) + 1e-9))
 
     def sieve(self, sought: Floats, cameras: NDArray[np.str_], grey: bool) -> tuple[Floats, Floats]:
         """Give the linear part of the likeness to a place, in the crowd's standard deviations."""

@@ -14,7 +14,6 @@ from resight.models import colourless_axes
 from resight.salience.settings import LEARNED, Settings
 
 _PATCHES = 0.02  # Their weight beside the embedding's
-_POOLED = 300  # The most candidates to pool among
 _RIVALS = 100  # Candidates that are compared with each other
 _DECIMALS = 4  # Past these, BLAS rounds equal pictures' scores differently by their place.
 _KEPT = 5000  # Candidates whose patches stay in memory
@@ -61,7 +60,7 @@ class Recogniser:
     def __init__(
         self, sample: Sample, details: Details, settings: Settings = LEARNED, *, own: bool = False
     ) -> None:
-        self._sample, self._details, self._pooling = sample, details, settings.pooling
+        self._sample, self._details = sample, details
         self._colourless = None if own else colourless_axes()
         self._lenses: dict[bool, Lens] = {}
         self._marked: dict[int, Marked] = {}
@@ -116,12 +115,8 @@ class Recogniser:
         least = rough[order[: shortlist or None][-1]]
         best, rest = np.split(order, [np.count_nonzero(rough >= least)])
         for kind in np.unique(plain[best]).tolist():
-            chosen, lens = best[plain[best] == kind], self._lens(kind)
-            near = chosen[:_POOLED]
-            likeness[near] = lens.pooled(
-                pool.places(lens)[among[near]], likeness[near], spreads[near[0]], self._pooling
-            )
-            likeness[chosen] -= pool.hubness(lens, among[chosen]) / spreads[chosen]
+            chosen = best[plain[best] == kind]
+            likeness[chosen] -= pool.hubness(self._lens(kind), among[chosen]) / spreads[chosen]
 
         probes = self.matcher.mark(query.details)
         weights = _PATCHES * (grey[best] == query.people.grey.all())

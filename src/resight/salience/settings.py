@@ -45,7 +45,6 @@ _RANGES: dict[str, tuple[float, float]] = {
     "whitening": (0, 0.5),
     "hubness": (0, 1),
     "centring": (0, 2),
-    "pooling": (0, 1),
 }
 
 
@@ -98,8 +97,6 @@ class Settings:
     whitening: float = 0.15
     hubness: float = 0.3
     centring: float = 0.2
-    # The learned method
-    pooling: float = 1.0
 
     def __post_init__(self) -> None:
         if not isinstance(self.scales, tuple | list) or not isinstance(self.equalise, bool):
@@ -147,17 +144,7 @@ class Settings:
 
 LEARNED = Settings(patch=8, step=8, slack=1, sigma=0.6)
 """Those of matching on the person network's grid of patches."""
-OF_MATCHING = (
-    "slack",
-    "references",
-    "alpha",
-    "beta",
-    "mu",
-    "density_sigma",
-    "sigma",
-    "epsilon",
-    "pooling",
-)
+OF_MATCHING = ("slack", "references", "alpha", "beta", "mu", "density_sigma", "sigma", "epsilon")
 """The constants that mean something there. The others describe dLabSift, or other methods."""
 
 
