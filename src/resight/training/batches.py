@@ -32,7 +32,8 @@ class Batches:
         people = self._drawn[step].repeat(2)
         views = random.random((len(people) // 2, VIEWS)).argsort()[:, :2].ravel()
         shown = [_varied(random, self._photos[i]) for i in people * VIEWS + views]
-        return people, *map(np.stack, zip(*shown, strict=True))
+        pictures, parts = map(np.stack, zip(*shown, strict=True))
+        return people, pictures, parts
 
     def _round(self, random: np.random.Generator) -> list[Indices]:
         def split(pairs: Indices) -> list[Indices]:
@@ -71,7 +72,7 @@ def _varied(random: np.random.Generator, photo: Photo) -> tuple[Picture, Grey]:
     cast = random.normal(0, random.choice([0.015, 0.06], p=(0.9, 0.1)), 3)
     curve = np.linspace(0, 1, 256)[None, :, None] ** np.exp(random.normal(0, 0.08))
     levels = 255 * (curve * np.exp(random.normal(0, 0.08) + cast)).clip(0, 1)
-    picture = cv2.LUT(photo.picture, levels.astype(np.uint8))
+    picture = np.asarray(cv2.LUT(photo.picture, levels.astype(np.uint8)), np.uint8)
     if random.random() < 0.04:
         picture[:] = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)[..., None]
     return moved(picture, INPUT, cv2.INTER_LINEAR), moved(photo.parts, MAP, cv2.INTER_NEAREST_EXACT)
