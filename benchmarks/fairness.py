@@ -38,7 +38,7 @@ def right(share):
 
 
 if __name__ == "__main__":
-    print("| Skin | All | Lightest third by build | Middle | Heaviest |")
+    print("| Skin | All | Slimmest third | Middle | Heaviest |")
     for name, share in TONES.items():
         hits, builds = right(share)
         groups = [hits, *np.array_split(hits[np.argsort(builds, kind="stable")], 3)]
