@@ -11,7 +11,7 @@ from timing import VIPER, command
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from nodes import cluster
 
-INPUTS = VIPER / "cam_a", FOOTAGE / "entrance.mp4", FOOTAGE / "yard.mp4"
+INPUTS = VIPER, FOOTAGE / "entrance.mp4", FOOTAGE / "yard.mp4"
 
 
 def add(*options, **environment):
