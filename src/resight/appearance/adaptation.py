@@ -46,8 +46,13 @@ class People:
 
     @property
     def sources(self) -> NDArray[np.str_]:
-        """A camera that turns to night vision counts as another."""
-        return np.char.add(np.where(self.grey, "-", "+"), self.cameras)
+        """Where each comes from."""
+        return sources_of(self.cameras, self.grey)
+
+
+def sources_of(cameras: NDArray[np.str_], grey: Flags | bool) -> NDArray[np.str_]:
+    """Name sources. A camera that turns to night vision counts as another."""
+    return np.char.add(np.where(grey, "-", "+"), cameras)
 
 
 def unit(vectors: Floats) -> Floats:

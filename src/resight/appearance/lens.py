@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from resight.appearance.adaptation import People, Space, unit
+from resight.appearance.adaptation import People, Space, sources_of, unit
 from resight.arrays import Floats, Indices, Records
 
 Details = Callable[[Indices], Records]
@@ -58,10 +58,7 @@ class Lens:
         direction /= 1e-9 + np.std(
             some.vectors @ direction - self.space.means(some.sources) @ direction
         )
-        empty = People(
-            np.empty((len(cameras), 0), np.float32), np.full(len(cameras), grey), cameras
-        )
-        return direction, -self.space.means(empty.sources) @ direction
+        return direction, -self.space.means(sources_of(cameras, grey)) @ direction
 
     def _nearness(self, places: Floats) -> Floats:
         return np.asarray(np.quantile(places @ self.crowd.T, _HUB_SHARE, axis=1))

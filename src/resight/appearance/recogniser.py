@@ -29,6 +29,10 @@ class Query:
     details: Records
     members: Indices = field(default_factory=lambda: np.empty(0, np.int64))
 
+    def comparable(self, plain: bool) -> People:
+        """Give the pictures to compare: all if colour is ignored, or else those that have it."""
+        return self.people if plain else self.people[~self.people.grey]
+
 
 @dataclass(frozen=True)
 class Ranked:
@@ -78,8 +82,7 @@ class Recogniser:
         """
         plain = grey or bool(query.people.grey.all())
         lens = self._lens(plain)
-        sought = lens.place(query.people if plain else query.people[~query.people.grey])
-        return lens.sieve(sought.mean(axis=0), cameras, grey)
+        return lens.sieve(lens.place(query.comparable(plain)).mean(axis=0), cameras, grey)
 
     def rank(
         self,
@@ -151,10 +154,9 @@ class Recogniser:
     ) -> tuple[Floats, float]:
         """Give candidates' likeness in deviations above the crowd's, and that deviation."""
         lens = self._lens(plain)
-        people = query.people if plain else query.people[~query.people.grey]
         sought, crowd, places = (
             lens.space.without(query.members, side)
-            for side in (lens.place(people), lens.crowd, pool.places(lens))
+            for side in (lens.place(query.comparable(plain)), lens.crowd, pool.places(lens))
         )
         sought = unit(sought.mean(axis=0))
         mean, spread = _strangers(crowd @ sought, _USUAL_LIKENESS)

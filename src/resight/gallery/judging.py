@@ -75,14 +75,19 @@ class Judge:
         )
 
     def rough_evidence(self) -> Floats:
-        """Give about what ``Judged.evidence`` would, but for a constant."""
+        """Give about what ``evidence`` would, but for a constant."""
         return np.asarray(sum(np.log(np.float32(s.odds)).take(at) for at, s in self._rough))
 
     def exactly(self, ids: Indices) -> "Judged":
         """Judge these sightings, in order of id."""
         norms = self._norms
         group = Group(norms.database, ids, norms.typical, self._progress)
-        return Judged(ids, self._ranking(group), float(self._ranking(norms.typical).odds.mean()))
+        return Judged(ids, self._ranking(group))
+
+    def evidence(self, judged: "Judged") -> Floats:
+        """Give the logarithm of how much likelier the description makes each than the average."""
+        usual = float(self._ranking(self._norms.typical).odds.mean())
+        return np.asarray(np.log(judged.ranking.odds / usual), np.float32)
 
     def notes(self, passed: Flags, matches: Sequence[Match]) -> list[str]:
         """Say what limits the description's worth among these sightings."""
@@ -125,16 +130,10 @@ class Judge:
 
 @dataclass(frozen=True)
 class Judged:
-    """Some sightings' standing against a description, and the odds of a typical one."""
+    """Some sightings' standing against a description."""
 
     ids: Indices
     ranking: Ranking
-    usual: float
-
-    @property
-    def evidence(self) -> Floats:
-        """The logarithm of how much likelier the description makes each than the average."""
-        return np.asarray(np.log(self.ranking.odds / self.usual), np.float32)
 
     def annotated(self, match: Match) -> Match:
         """Add to a match how it fits each term."""

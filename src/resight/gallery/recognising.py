@@ -10,11 +10,11 @@ import numpy as np
 from resight.appearance.calibration import LIKELY, SLOPE
 from resight.appearance.patches import Marked
 from resight.appearance.recogniser import Query, Ranked
-from resight.arrays import Flags, Indices, Picture
+from resight.arrays import Flags, Floats, Indices, Picture
 from resight.gallery import catalogue, sieves, views
 from resight.gallery.arguments import MOST_PHOTOS
 from resight.gallery.blocks import highest
-from resight.gallery.judging import Judge, Judged
+from resight.gallery.judging import Judge
 from resight.gallery.query import Search
 from resight.gallery.recognition import Recognition, Seen
 from resight.gallery.scope import Scope
@@ -50,10 +50,11 @@ def find(
         rows = sifted(state, scope, query, passed, search.shortlist, model, judge, progress)
         confirmed = roll.rows(number for number, same in verdicts.items() if same)
         rows = np.union1d(rows, confirmed[passed[confirmed]])
-        judged = judge.exactly(roll.ids[rows]) if judge else None
-        ranked = _ranked(
-            state, query, roll.ids[rows], passed[rows], count, search, verdicts, judged
-        )
+        ids, judged, evidence = roll.ids[rows], None, np.zeros(len(rows), np.float32)
+        if judge:
+            judged = judge.exactly(ids)
+            evidence = judge.evidence(judged)
+        ranked = _ranked(state, query, ids, passed[rows], count, search, verdicts, evidence)
         matches = _explained(state, ranked, search.top, verdicts, calibrated=not model)
         if judged:
             matches = [judged.annotated(match) for match in matches]
@@ -111,12 +112,11 @@ def _ranked(
     count: int,
     search: Search,
     verdicts: dict[int, bool],
-    judged: Judged | None,
+    evidence: Floats,
 ) -> Ranked:
     """Rank apart those confirmed, those open and those refused, so that none rivals another."""
     pool, unseen = state.pool(ids), count - int(np.count_nonzero(passed))
     known = np.array([verdicts.get(number, 0.5) for number in ids.tolist()])
-    evidence = judged.evidence if judged else np.zeros(len(ids), np.float32)
     with state.database.transaction() as db:
         beside = catalogue.alongside(db, [number for number, same in verdicts.items() if same])
     evidence[np.isin(ids, beside) & (known == 0.5)] += _BESIDE

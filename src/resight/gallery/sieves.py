@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from resight.arrays import Floats, Indices
 from resight.description.clothing import COLOURS, ITEMS, Clothing
+from resight.description.ranking import Seen
 from resight.gallery import looks, shapes
 from resight.gallery.blocks import Blocks, Kind, Summary
 from resight.gallery.database import Database
@@ -85,9 +86,7 @@ def sizes(
     return levels, Estimates(np.asarray(logs), spreads, unknown.astype(np.intp), unknown)
 
 
-def worn(
-    scope: Scope, term: Clothing, progress: Progress | None
-) -> tuple[NDArray[Any], tuple[Floats, NDArray[np.intp]]]:
+def worn(scope: Scope, term: Clothing, progress: Progress | None) -> tuple[NDArray[Any], Seen]:
     """Give each sighting's level of the chance of an item, and what each level stands for."""
     levels = np.zeros(len(scope.passed), np.uint8)
     first, *others = [1 + COLOURS.index(colour) for colour in term.colours] or [0]
